@@ -1,0 +1,84 @@
+// Native-width vectors for *.simd.cpp files, which are compiled once per instruction set.
+//
+// Vector code goes between IMBSTATS_SIMD_BEGIN and IMBSTATS_SIMD_END, after all #includes. The
+// macros open the set's own namespace and enable its instructions there alone. With compiler flags
+// instead, the linker could hand the baseline path an AVX copy of a standard-library function.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#if IMBSTATS_SIMD_BYTES == 64
+#define IMBSTATS_SIMD_NAMESPACE avx512
+#define IMBSTATS_SIMD_TARGET "avx2,fma,bmi,bmi2,popcnt,avx512f,avx512dq,avx512bw,avx512vl"
+#elif IMBSTATS_SIMD_BYTES == 32
+#define IMBSTATS_SIMD_NAMESPACE avx2
+#define IMBSTATS_SIMD_TARGET "avx2,fma,bmi,bmi2,popcnt"
+#else
+#define IMBSTATS_SIMD_NAMESPACE baseline
+#endif
+
+#define IMBSTATS_PRAGMA_TEXT(...) _Pragma(#__VA_ARGS__)
+#define IMBSTATS_PRAGMA(...) IMBSTATS_PRAGMA_TEXT(__VA_ARGS__)
+
+// clang-format off
+#if !defined(__x86_64__) || !defined(IMBSTATS_SIMD_TARGET)
+#define IMBSTATS_VECTOR_BYTES 16
+#define IMBSTATS_TARGET_PUSH
+#define IMBSTATS_TARGET_POP
+#elif defined(__clang__)
+#define IMBSTATS_VECTOR_BYTES IMBSTATS_SIMD_BYTES
+#define IMBSTATS_TARGET_PUSH IMBSTATS_PRAGMA( \
+    clang attribute push(__attribute__((target(IMBSTATS_SIMD_TARGET))), apply_to = function))
+#define IMBSTATS_TARGET_POP IMBSTATS_PRAGMA(clang attribute pop)
+#else
+#define IMBSTATS_VECTOR_BYTES IMBSTATS_SIMD_BYTES
+#define IMBSTATS_TARGET_PUSH \
+    IMBSTATS_PRAGMA(GCC push_options) IMBSTATS_PRAGMA(GCC target(IMBSTATS_SIMD_TARGET))
+#define IMBSTATS_TARGET_POP IMBSTATS_PRAGMA(GCC pop_options)
+#endif
+
+#define IMBSTATS_SIMD_BEGIN IMBSTATS_TARGET_PUSH namespace imbstats::IMBSTATS_SIMD_NAMESPACE {
+#define IMBSTATS_SIMD_END } IMBSTATS_TARGET_POP
+// clang-format on
+
+IMBSTATS_SIMD_BEGIN
+
+// Keep these types in registers and on the stack. Heap storage is plain scalars, via load and
+// store.
+typedef double Doubles __attribute__((vector_size(IMBSTATS_VECTOR_BYTES)));
+typedef float Floats __attribute__((vector_size(IMBSTATS_VECTOR_BYTES)));
+typedef std::uint64_t Words __attribute__((vector_size(IMBSTATS_VECTOR_BYTES)));
+
+constexpr int kVectorBytes = IMBSTATS_VECTOR_BYTES;
+constexpr int kDoubles = kVectorBytes / 8;
+
+template <class Vector, class Scalar>
+inline Vector load(const Scalar* from) {
+  Vector vector;
+  std::memcpy(&vector, from, sizeof vector);
+  return vector;
+}
+
+template <class Vector, class Scalar>
+inline void store(Scalar* to, Vector vector) {
+  std::memcpy(to, &vector, sizeof vector);
+}
+
+template <class Vector, class Scalar>
+inline Vector broadcast(Scalar value) {
+  return value - Vector{};  // Unlike an addition, this folds away: it keeps the sign of zero.
+}
+
+template <class Vector>
+inline Vector larger(Vector x, Vector y) {
+  return x > y ? x : y;
+}
+
+template <class Vector>
+inline Vector smaller(Vector x, Vector y) {
+  return x < y ? x : y;
+}
+
+IMBSTATS_SIMD_END
