@@ -1,0 +1,59 @@
+#include "predictions/bits.hpp"
+
+#include <algorithm>
+
+#include "simd/vector.hpp"
+
+IMBSTATS_SIMD_BEGIN
+
+namespace {
+
+// Neighbouring tests are adjacent in memory: eight examples make one byte of many tests at once.
+void pack_across_tests(const Flags& flags, std::ptrdiff_t first, std::ptrdiff_t count,
+                       std::uint64_t* words) {
+  constexpr std::ptrdiff_t kBlock = 1024;
+  for (std::ptrdiff_t begin = 0; begin < flags.tests; begin += kBlock) {
+    const std::ptrdiff_t width = std::min(kBlock, flags.tests - begin);
+    for (std::ptrdiff_t low = 0; low < count; low += 8) {
+      std::uint8_t bytes[kBlock];
+      std::fill_n(bytes, width, 0);
+      for (std::ptrdiff_t example = std::min(low + 8, count) - 1; example >= low; --example) {
+        const std::uint8_t* row = flags.data + (first + example) * flags.example_stride + begin;
+        for (std::ptrdiff_t test = 0; test < width; ++test)
+          bytes[test] = static_cast<std::uint8_t>(2 * bytes[test] + row[test]);
+      }
+      for (std::ptrdiff_t test = 0; test < width; ++test)
+        words[begin + test] |= std::uint64_t{bytes[test]} << low;
+    }
+  }
+}
+
+std::uint64_t pack_word(const std::uint8_t* flags, std::ptrdiff_t stride, std::ptrdiff_t count) {
+  std::uint64_t word = 0;
+  std::ptrdiff_t example = 0;
+#if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+  // The product gathers the low bits of eight bytes in its top byte.
+  for (; stride == 1 && example + 8 <= count; example += 8)
+    word |= (load<std::uint64_t>(flags + example) * 0x0102040810204080 >> 56) << example;
+#endif
+  for (; example < count; ++example) word |= std::uint64_t{flags[example * stride]} << example;
+  return word;
+}
+
+}  // namespace
+
+void pack(const Flags& flags, std::uint64_t* words) {
+  for (std::ptrdiff_t first = 0; first < flags.examples; first += 64, words += flags.tests) {
+    const std::ptrdiff_t count = std::min<std::ptrdiff_t>(64, flags.examples - first);
+    if (flags.test_stride == 1 && flags.tests >= 16) {
+      std::fill_n(words, flags.tests, 0);
+      pack_across_tests(flags, first, count, words);
+      continue;
+    }
+    const std::uint8_t* row = flags.data + first * flags.example_stride;
+    for (std::ptrdiff_t test = 0; test < flags.tests; ++test)
+      words[test] = pack_word(row + test * flags.test_stride, flags.example_stride, count);
+  }
+}
+
+IMBSTATS_SIMD_END

@@ -1,0 +1,104 @@
+#include "predictions/permutation.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "predictions/bits.hpp"
+#include "runtime/cancel.hpp"
+#include "runtime/parallel.hpp"
+#include "simd/vector.hpp"
+
+IMBSTATS_SIMD_BEGIN
+
+namespace {
+
+// Counts fit the low half of a word, and every instruction set can compare halves.
+typedef std::int32_t Halves __attribute__((vector_size(kVectorBytes)));
+
+constexpr int kLanes = kDoubles;
+constexpr std::int64_t kStepsPerPoll = 1 << 18;
+
+// Uniform below `bound`, by SplitMix64 (Steele, Lea and Flood, 2014). The bias is under 2^-34.
+std::int64_t draw_below(std::int64_t bound, std::uint64_t& state) {
+  std::uint64_t x = state += 0x9e3779b97f4a7c15;
+  x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9;
+  x = (x ^ (x >> 27)) * 0x94d049bb133111eb;
+  return static_cast<std::int64_t>(__uint128_t{x ^ (x >> 31)} * std::uint64_t(bound) >> 64);
+}
+
+// Sets `count` of the first `examples` bits in one lane of zeroed vectors, by Floyd's sampling.
+void draw_subset(std::int64_t examples, std::int64_t count, std::uint64_t seed,
+                 std::uint64_t* lane) {
+  for (std::int64_t last = examples - count; last < examples; ++last) {
+    const std::int64_t drawn = draw_below(last + 1, seed);
+    // Arithmetic, since a branch here would be mispredicted half the time.
+    const std::int64_t taken = lane[(drawn >> 6) * kLanes] >> (drawn & 63) & 1;
+    const std::int64_t chosen = drawn + taken * (last - drawn);
+    lane[(chosen >> 6) * kLanes] |= std::uint64_t{1} << (chosen & 63);
+    if (last % kStepsPerPoll == 0) poll();
+  }
+}
+
+// The bits that one test shares with each lane's labels.
+inline Words shared_bits(const std::uint64_t* test, const std::uint64_t* labels,
+                         std::ptrdiff_t words) {
+  Words total{};
+  // A byte gains at most 8 a word, so it holds the sum of 31.
+  for (std::ptrdiff_t begin = 0; begin < words; begin += 31) {
+    Words bytes{};
+    for (std::ptrdiff_t word = begin; word < std::min(begin + 31, words); ++word) {
+      Words x = load<Words>(labels + word * kLanes) & test[word];
+      x -= (x >> 1) & 0x5555555555555555;
+      x = (x & 0x3333333333333333) + ((x >> 2) & 0x3333333333333333);
+      bytes += (x + (x >> 4)) & 0x0f0f0f0f0f0f0f0f;
+    }
+    Words sums = (bytes & 0x00ff00ff00ff00ff) + ((bytes >> 8) & 0x00ff00ff00ff00ff);
+    sums += sums >> 16;
+    total += (sums + (sums >> 32)) & 0xffff;
+  }
+  return total;
+}
+
+// The shuffles from `first` on, one a lane.
+void scan(const PredictionRuns& predictions, const Shuffles& shuffles, std::size_t first,
+          std::int64_t* least, std::int64_t* most) {
+  const std::ptrdiff_t words = words_for(predictions.examples);
+  const std::size_t lanes = std::min<std::size_t>(kLanes, shuffles.count - first);
+  const std::int64_t rarer = std::min(shuffles.n_pos, predictions.examples - shuffles.n_pos);
+  std::vector<std::uint64_t> labels(words * kLanes);
+  for (std::size_t lane = 0; lane < lanes; ++lane)
+    draw_subset(predictions.examples, rarer, shuffles.seeds[first + lane], &labels[lane]);
+  if (rarer != shuffles.n_pos)
+    for (std::uint64_t& word : labels) word = ~word;
+
+  std::int64_t steps = 0;
+  for (std::size_t run = 0; run < predictions.runs; ++run) {
+    Halves low = Halves(Words{} + std::uint64_t(shuffles.n_pos)), high{};
+    for (auto test = predictions.bounds[run]; test < predictions.bounds[run + 1]; ++test) {
+      const auto tp = Halves(shared_bits(predictions.words + test * words, labels.data(), words));
+      low = smaller(low, tp);
+      high = larger(high, tp);
+      if ((steps += words) < kStepsPerPoll) continue;
+      steps = 0;
+      poll();
+    }
+    for (std::size_t lane = 0; lane < lanes; ++lane) {
+      least[(first + lane) * predictions.runs + run] = Words(low)[lane];
+      most[(first + lane) * predictions.runs + run] = Words(high)[lane];
+    }
+  }
+}
+
+}  // namespace
+
+void extreme_tp(const PredictionRuns& predictions, const Shuffles& shuffles, int workers,
+                std::int64_t* least, std::int64_t* most) {
+  const double steps = double(shuffles.count) * double(words_for(predictions.examples)) *
+                       double(predictions.bounds[predictions.runs] + 64);
+  const bool worth_threads = steps > 4e6;
+  parallel_for(
+      (shuffles.count + kLanes - 1) / kLanes, worth_threads ? workers : 1,
+      [&](std::size_t block, int) { scan(predictions, shuffles, block * kLanes, least, most); });
+}
+
+IMBSTATS_SIMD_END
