@@ -104,12 +104,12 @@ def _named_columns(header: Sequence[str], has_data: Sequence[bool]) -> dict[str,
 
 
 def loosely(text: str) -> str:
-    """`text` without its case, spacing and punctuation."""
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())
+    """`text` without its case and spacing. Signs stay: ER+ is not ER-."""
+    return re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", text).casefold())
 
 
 def find_column(table: DataFrame, name: str) -> str:
-    """The column called `name`, or else the only one that differs in case or punctuation."""
+    """The column called `name`, or else the only one that differs in case or spacing."""
     name = unicodedata.normalize("NFC", name.strip())
     if name in table.columns:
         return name
@@ -157,13 +157,16 @@ def as_numbers(table: DataFrame) -> NDArray[np.float64]:
     return numbers
 
 
+def one_spelling(label: str) -> str:
+    """Whole numbers in one form: 1, 1.0 and 1e0 are one class."""
+    number = _number(label.replace(",", "."))
+    return str(int(number)) if number.is_integer() and abs(number) < 2**53 else label
+
+
 def as_labels(table: DataFrame) -> NDArray[np.object_]:
-    """Every cell as text, with one spelling for each whole number: 1, 1.0 and 1e0 are one class."""
+    """Every cell as text, in `one_spelling`. Missing labels are empty."""
     cells = table.to_numpy()
-    spelling = {}
-    for cell in set(cells.flat):
-        number = _number(cell.replace(",", "."))
-        spelling[cell] = str(int(number)) if number.is_integer() and abs(number) < 2**53 else cell
+    spelling = {cell: one_spelling(cell) for cell in set(cells.flat)}
     labels: NDArray[np.object_] = np.frompyfunc(spelling.get, 1, 1)(cells)
     return labels
 
