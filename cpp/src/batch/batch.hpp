@@ -1,0 +1,76 @@
+// Many rows: each distinct problem solved once, on several threads, in bounded memory.
+#pragma once
+
+#include <cstddef>
+#include <stdexcept>
+#include <vector>
+
+#include "batch/memo.hpp"
+
+namespace imbstats {
+
+// One argument for all rows, as doubles or as 64-bit integers. A stride of 0 repeats one value.
+struct Column {
+  const void* data;
+  std::ptrdiff_t stride;  // In bytes.
+  bool is_integer;
+
+  template <class T>
+  T get(std::size_t row) const {
+    return *reinterpret_cast<const T*>(static_cast<const char*>(data) +
+                                       std::ptrdiff_t(row) * stride);
+  }
+
+  double operator[](std::size_t row) const {
+    return is_integer ? double(get<std::int64_t>(row)) : get<double>(row);
+  }
+};
+
+using Columns = std::array<Column, kArguments>;
+
+// Where one of a task's values goes.
+struct Output {
+  int value;
+  double* data;
+  std::ptrdiff_t stride;  // In doubles.
+};
+
+struct InvalidRow : std::invalid_argument {
+  InvalidRow(const Task& task, const Verdict& fault, std::size_t row_number, double bad_value);
+
+  Verdict verdict;
+  std::size_t row;
+  double value;
+};
+
+// Throws InvalidRow for the first row that is invalid.
+void check_rows(const Task& task, const Columns& columns, std::size_t count);
+
+// Throws InvalidRow if the row is invalid, and gives NaN if it is missing.
+Values solve_row(const Task& task, const Row& row);
+
+// Remembers what it solved from one run() to the next. Not for use by two threads at once.
+class Batch {
+ public:
+  Batch(const Task& task, int workers)
+      : task_(task), workers_(workers), memo_(depends_on_score_alone(task)) {}
+
+  // Throws InvalidRow on reaching an invalid row; earlier rows may have been written.
+  void run(const Columns& columns, std::size_t count, const std::vector<Output>& outputs);
+
+ private:
+  Memo::Slot slot_of(const Columns& columns, std::size_t row);
+  bool prepare_grid(const Columns& columns, std::size_t first, std::size_t last);
+  template <class Count>
+  void look_up_in_grid(const Columns& columns, std::size_t first, std::size_t last);
+  void solve_new_problems();
+
+  Task task_;
+  int workers_;
+  Memo memo_;
+  std::vector<Memo::Slot> slots_;  // Of the rows of the current block.
+  std::vector<Memo::Slot> grid_;   // Of every outcome of one design, by [tp][tn].
+  Row grid_design_{};
+};
+
+}  // namespace imbstats
