@@ -45,7 +45,8 @@ def predict(
     with config_context(assume_finite=True, skip_parameter_validation=True):
         svm.fit(train @ train.T, labels)
     weights = svm.dual_coef_[0] @ train[svm.support_]
-    return np.greater(test @ weights + svm.intercept_[0], 0)
+    scores: Matrix = test @ weights + svm.intercept_[0]
+    return scores > 0
 
 
 def trial(rng: np.random.Generator, n_pos: int, n_neg: int, nu: int) -> tuple[int, int, int, int]:

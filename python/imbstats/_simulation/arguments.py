@@ -54,7 +54,7 @@ def check_alpha(alpha: ArrayLike) -> NDArray[np.float64]:
         raise ValueError(f"alpha must hold 1 to {MAX_LEVELS:,} levels, got {np.size(alpha):,}")
     levels = np.array(alpha, np.float64)
     if not np.all((levels > 0) & (levels < 1)):
-        raise ValueError(f"alpha must lie strictly between 0 and 1, got {alpha}")
+        raise ValueError(f"alpha must lie strictly between 0 and 1, got {levels}")
     return levels
 
 

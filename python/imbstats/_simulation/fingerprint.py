@@ -54,7 +54,6 @@ def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
 class _Walk:
     def __init__(self, home: str) -> None:
         self._home = home  # the trial's own package is followed even if it is installed
-        self._sites = [*site.getsitepackages(), site.getusersitepackages()]
         self._digests: dict[int, tuple[object, bytes]] = {}  # holds each object, to keep its id
 
     def digest(self, value: Any) -> bytes:
@@ -79,10 +78,10 @@ class _Walk:
             origin = getattr(sys.modules[package], "__file__", None)
         else:
             origin = getattr(importlib.util.find_spec(package), "origin", None)
-        installed = origin is not None and any(map(Path(origin).is_relative_to, self._sites))
         if package in sys.stdlib_module_names:
             # A user's own trace.py or code.py is not the standard library's.
             return origin is None or Path(origin).is_relative_to(Path(site.__file__).parent)
+        installed = not {"site-packages", "dist-packages"}.isdisjoint(Path(origin or "").parts)
         return package != self._home and (installed or package == "imbstats")
 
     def _parts(self, value: Any) -> Any:

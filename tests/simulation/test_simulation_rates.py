@@ -1,0 +1,164 @@
+import pickle
+import threading
+import tracemalloc
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import imbstats
+from imbstats._simulation import chunks
+from imbstats._simulation.outcomes import tabulate
+
+TESTS = ("balanced-accuracy", "boschloo", "z-pooled", "posterior")
+ALPHA = [0.01, 0.05, 0.3]
+
+
+def pvalues(test, *counts):
+    if test == "posterior":
+        return imbstats.posterior_pvalue(*counts)
+    return imbstats.pvalue(*counts, ordering=test)
+
+
+def fixed_design(rng, size=None):
+    return rng.binomial(45, 0.9, size), 45, rng.binomial(8, 0.4, size), 8
+
+
+def random_design(rng, size=None):
+    n_pos = rng.integers(1, 30, size)
+    return rng.binomial(n_pos, 0.7), n_pos, rng.binomial(40 - n_pos, 0.6), 40 - n_pos
+
+
+@pytest.mark.parametrize("vectorized", [False, True])
+@pytest.mark.parametrize("design", [fixed_design, random_design])
+@pytest.mark.parametrize("remembered", [10, 2**17])
+def test_rejections_are_those_of_the_documented_streams(
+    design, vectorized, remembered, monkeypatch
+):
+    monkeypatch.setattr(chunks, "_REMEMBERED", remembered)
+    result = imbstats.simulate(
+        design, 700, alpha=ALPHA, vectorized=vectorized, rng=5, chunk_size=300
+    )
+    drawn = []
+    for size, rng in zip((300, 300, 100), np.random.default_rng(5).spawn(3), strict=True):
+        if vectorized:
+            drawn += zip(*np.broadcast_arrays(*design(rng, size)), strict=True)
+        else:
+            drawn += [design(rng) for _ in range(size)]
+    assert tuple(result.rejections) == TESTS
+    for test in TESTS:
+        rejected = pvalues(test, *np.transpose(drawn))[:, None] <= ALPHA
+        np.testing.assert_array_equal(result.rejections[test], rejected.sum(0))
+        np.testing.assert_allclose(result.rejection_rate[test], rejected.mean(0))
+        np.testing.assert_allclose(result.standard_error[test], stats.sem(rejected, ddof=0))
+
+
+def test_rates_agree_with_enumeration():
+    result = imbstats.simulate(fixed_design, 10**6, vectorized=True, rng=0)
+    tp, tn = np.ogrid[:46, :9]
+    probability = stats.binom.pmf(tp, 45, 0.9) * stats.binom.pmf(tn, 8, 0.4)
+    for test in TESTS:
+        power = probability[pvalues(test, tp, 45, tn, 8) <= 0.05].sum()
+        assert abs(result.rejection_rate[test] - power) < 4 * result.standard_error[test] < 0.002
+
+
+def test_a_pvalue_equal_to_alpha_rejects():
+    p = imbstats.pvalue(8, 10, 4, 5)
+    levels = [np.nextafter(p, 0), p]
+    result = imbstats.simulate(lambda rng: (8, 10, 4, 5), 3, alpha=levels)
+    assert result.rejections["balanced-accuracy"].tolist() == [0, 3]
+
+
+@pytest.mark.parametrize("spread", [1, 3, 1000, 10**9])
+def test_tabulation_loses_no_trial(spread):
+    rng = np.random.default_rng(spread)
+    rows = rng.integers(7, 7 + spread, (50, 4))[rng.integers(50, size=400)]
+    outcomes, frequencies = tabulate(list(rows.T), 400)
+    assert sorted(np.repeat(outcomes, frequencies, axis=0).tolist()) == sorted(rows.tolist())
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.int32, np.uint64, np.float32, float])
+def test_the_type_of_the_counts_does_not_matter(dtype):
+    def converted(rng, size):
+        return np.array(np.broadcast_arrays(*random_design(rng, size)), dtype)
+
+    first, second = (
+        imbstats.simulate(trial, 500, vectorized=True, rng=1).rejections
+        for trial in (random_design, converted)
+    )
+    assert first == second
+
+
+def test_results_follow_the_shape_of_alpha_and_pickle():
+    one = imbstats.simulate(fixed_design, 1e2, tests="posterior", rng=0)
+    assert list(one.rejection_rate) == ["posterior"]
+    assert type(one.rejection_rate["posterior"]) is float
+    assert vars(pickle.loads(pickle.dumps(one))) == vars(one)
+    many = imbstats.simulate(fixed_design, 100, alpha=[[0.01], [0.05]], rng=0)
+    assert many.standard_error["posterior"].shape == many.alpha.shape == (2, 1)
+    assert many.rejection_rate["posterior"][1, 0] == one.rejection_rate["posterior"]
+
+
+@pytest.mark.parametrize("rng", [None, np.random.default_rng(1), np.random.SeedSequence(1)])
+def test_the_reported_seed_repeats_the_run(rng):
+    first = imbstats.simulate(fixed_design, 5000, vectorized=True, rng=rng)
+    again = imbstats.simulate(fixed_design, 5000, vectorized=True, rng=first.seed)
+    assert again.rejections == first.rejections
+    assert imbstats.simulate(fixed_design, 1).seed != first.seed
+
+
+def test_memory_does_not_grow_with_the_trials():
+    def peak(n_trials):
+        tracemalloc.start()
+        imbstats.simulate(fixed_design, n_trials, vectorized=True, chunk_size=1000, rng=0)
+        try:
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    peak(1000)
+    assert peak(10**6) < peak(10**5) + 100_000
+
+
+@pytest.mark.parametrize(("terminal", "progress"), [(True, True), (True, False), (False, True)])
+def test_progress_is_for_terminals(terminal, progress, capsys, monkeypatch):
+    monkeypatch.setattr("sys.stderr.isatty", lambda: terminal)
+    threads = set(threading.enumerate())
+    imbstats.simulate(fixed_design, 20, progress=progress)
+    out, err = capsys.readouterr()
+    assert out == ""
+    assert "20/20" in err if terminal and progress else err == ""
+    assert set(threading.enumerate()) <= threads
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "message"),
+    [
+        ({"trial": 3}, TypeError, "must be a function"),
+        ({"trial": lambda rng, size: 0}, TypeError, "vectorized=False"),
+        ({"trial": lambda rng: 0, "vectorized": True}, TypeError, r"trial\(rng, size\)"),
+        ({"trial": lambda rng: None}, ValueError, "must return .* got None"),
+        ({"trial": lambda rng: (1, 2, 3)}, ValueError, "must return"),
+        ({"trial": lambda rng: (0.5, 2, 1, 2)}, ValueError, "tp=0.5"),
+        ({"trial": lambda rng: (1, 2, np.nan, 2)}, ValueError, "tn=nan"),
+        ({"trial": lambda rng: (1, "2", 1, 2)}, ValueError, "n_pos has dtype"),
+        ({"trial": lambda rng: (3, 2, 1, 2)}, ValueError, "cannot be tested"),
+        ({"trial": lambda rng: (-1, 2, 1, 2)}, ValueError, "cannot be tested"),
+        ({"trial": lambda rng: (0, 0, 1, 2)}, ValueError, "cannot be tested"),
+        ({"trial": lambda rng: fixed_design(rng, 5)}, ValueError, "vectorized=True"),
+        ({"trial": lambda rng, n: fixed_design(rng), "vectorized": True}, ValueError, "shape"),
+        ({"trial": lambda rng, n: fixed_design(rng, 1), "vectorized": True}, ValueError, "shape"),
+        ({"trial": lambda rng: 1 / 0}, ZeroDivisionError, "division"),
+        *(({"n_trials": n}, ValueError, "n_trials") for n in (0, 2.5, np.nan, np.inf, 10**400)),
+        ({"n_trials": "9"}, TypeError, "n_trials"),
+        *(({"alpha": a}, ValueError, "alpha") for a in (0, 5, np.nan, [], [0.1] * 10_001)),
+        *(({"tests": t}, ValueError, "tests must") for t in ("fisher", [])),
+        *(({"chunk_size": n}, ValueError, "chunk_size") for n in (0, 10**8)),
+        *(({"workers": n}, ValueError, "workers") for n in (0, -2, 1.5)),
+        ({"rng": -1}, ValueError, "seed"),
+        ({"trial_id": 1}, TypeError, "trial_id"),
+    ],
+)
+def test_bad_input_is_named(options, error, message):
+    with pytest.raises(error, match=message):
+        imbstats.simulate(**{"trial": fixed_design, "n_trials": 10} | options)
