@@ -5,9 +5,9 @@ import resource
 import sys
 
 import numpy as np
-from timing import best_times, report
 
 import imbstats
+from timing import best_times, report
 
 ALPHA = (0.01, 0.02, 0.03, 0.04, 0.05)
 BLOCK = 2**16  # NumPy is at its fastest when the draws stay in the cache

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .chunks import TESTS
+from .._options import PLANNED_ORDERINGS, PlannedOrdering, option_code
 from .outcomes import Trial
 
 Seed = int | np.random.SeedSequence | np.random.Generator | None
@@ -16,20 +16,19 @@ Seed = int | np.random.SeedSequence | np.random.Generator | None
 MAX_TRIALS = 10**15
 MAX_CHUNK_SIZE = 10**7
 MAX_LEVELS = 10**4
-MAX_WORKERS = 10**5
 
 
 def check_count(name: str, value: Any, limit: int) -> int:
     if isinstance(value, bool) or not isinstance(value, numbers.Real):
-        raise TypeError(f"{name} must be a whole number, got {value!r}")
+        raise TypeError(f"{name} must be a whole number; got {value!r}")
     if value < 1 or not value <= limit or value % 1:
-        raise ValueError(f"{name} must be a whole number from 1 to {limit:,}, got {value}")
+        raise ValueError(f"{name} must be a whole number from 1 to {limit:,}; got {value}")
     return int(float(value))
 
 
 def check_trial(trial: Trial, vectorized: bool) -> None:
     if not callable(trial):
-        raise TypeError(f"trial must be a function, got {type(trial).__name__}")
+        raise TypeError(f"trial must be a function; got {type(trial).__name__}")
     arguments = ("rng", "size") if vectorized else ("rng",)
     try:
         inspect.signature(trial, follow_wrapped=False).bind(*arguments)
@@ -42,19 +41,19 @@ def check_trial(trial: Trial, vectorized: bool) -> None:
         ) from None
 
 
-def check_tests(tests: str | Sequence[str]) -> list[str]:
+def check_tests(tests: str | Sequence[str]) -> list[PlannedOrdering]:
     names = [tests] if isinstance(tests, str) else list(dict.fromkeys(tests))
-    if not names or not set(names) <= set(TESTS):
-        raise ValueError(f"tests must be one or more of {TESTS}, got {tests!r}")
-    return names
+    if not names:
+        raise ValueError("tests must name at least one test")
+    return [PLANNED_ORDERINGS[option_code("each test", name, PLANNED_ORDERINGS)] for name in names]
 
 
 def check_alpha(alpha: ArrayLike) -> NDArray[np.float64]:
     if not 1 <= np.size(alpha) <= MAX_LEVELS:
-        raise ValueError(f"alpha must hold 1 to {MAX_LEVELS:,} levels, got {np.size(alpha):,}")
+        raise ValueError(f"alpha must hold 1 to {MAX_LEVELS:,} levels; got {np.size(alpha):,}")
     levels = np.array(alpha, np.float64)
     if not np.all((levels > 0) & (levels < 1)):
-        raise ValueError(f"alpha must lie strictly between 0 and 1, got {levels}")
+        raise ValueError(f"alpha must lie strictly between 0 and 1; got {levels}")
     return levels
 
 
@@ -62,7 +61,7 @@ def seed_from(rng: Seed) -> int:
     if not isinstance(rng, int | np.integer):
         return int.from_bytes(np.random.default_rng(rng).bytes(16), "little")
     if rng < 0:
-        raise ValueError(f"the seed must not be negative, got {rng}")
+        raise ValueError(f"the seed must not be negative; got {rng}")
     return int(rng)
 
 

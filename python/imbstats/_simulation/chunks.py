@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-import imbstats
-
+from .._exact import pvalue
+from .._options import PlannedOrdering
+from .._posterior_test import posterior_pvalue
 from .outcomes import Counts, Trial, draw, tabulate
-
-TESTS = ("balanced-accuracy", "boschloo", "z-pooled", "posterior")
 
 # Outcomes whose p-values are kept from chunk to chunk: about 25 MB at most.
 _REMEMBERED = 2**17
@@ -25,7 +24,7 @@ class Settings:
     chunk_size: int
     seed: int
     vectorized: bool
-    tests: list[str]
+    tests: list[PlannedOrdering]
     alpha: list[float]
 
     @property
@@ -81,14 +80,16 @@ def _rows_as_bytes(matrix: NDArray[Any]) -> list[bytes]:
     return rows
 
 
-def _pvalues(outcomes: Counts, tests: list[str]) -> NDArray[np.float64]:
+def _pvalues(outcomes: Counts, tests: list[PlannedOrdering]) -> NDArray[np.float64]:
+    tp, n_pos, tn, n_neg = outcomes.T
     try:
         columns = [
-            imbstats.posterior_pvalue(*outcomes.T)
+            posterior_pvalue(tp, n_pos, tn, n_neg)
             if test == "posterior"
-            else imbstats.pvalue(*outcomes.T, ordering=test)
+            else pvalue(tp, n_pos, tn, n_neg, ordering=test)
             for test in tests
         ]
     except ValueError as error:
-        raise ValueError(f"trial returned counts that cannot be tested: {error}") from error
+        reason = str(error).partition(" at index")[0]  # which numbers outcomes, not trials
+        raise ValueError(f"trial returned counts that cannot be tested: {reason}") from None
     return np.stack(columns, axis=1)

@@ -37,12 +37,14 @@ def _four(returned: Any) -> tuple[Any, ...]:
         tp, n_pos, tn, n_neg = returned
     except (TypeError, ValueError):
         raise ValueError(
-            f"trial must return (tp, n_pos, tn, n_neg), got {reprlib.repr(returned)}"
+            f"trial must return (tp, n_pos, tn, n_neg); got {reprlib.repr(returned)}"
         ) from None
     return tp, n_pos, tn, n_neg
 
 
 def _whole(name: str, column: Any) -> Counts:
+    if np.ma.is_masked(column):
+        raise ValueError(f"trial returned masked values of {name}")
     values = np.asarray(column)
     if values.dtype.kind not in "iuf":
         raise ValueError(f"trial must return numbers, but {name} has dtype {values.dtype}")
@@ -51,7 +53,7 @@ def _whole(name: str, column: Any) -> Counts:
     with np.errstate(invalid="ignore"):
         whole = values.astype(np.int64)
     if (wrong := values[whole != values]).size:
-        raise ValueError(f"trial must return whole counts, got {name}={wrong[0]}")
+        raise ValueError(f"trial must return whole counts; got {name}={wrong[0]}")
     return whole
 
 

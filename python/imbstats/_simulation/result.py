@@ -1,5 +1,6 @@
 """What a simulation returns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,7 +38,7 @@ class SimulationResult:
 
 
 def summarize(
-    tests: list[str],
+    tests: Sequence[str],
     alpha: NDArray[np.float64],
     rejections: NDArray[np.int64],
     n_trials: int,

@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._extras import needs_extra
+from .._options import PLANNED_ORDERINGS, workers_code
 from . import arguments
 from .checkpoint import Checkpoint, load, save
-from .chunks import TESTS, Job, Settings
+from .chunks import Job, Settings
 from .fingerprint import fingerprint
 from .outcomes import Trial
 from .progress import progress_bar
@@ -27,7 +28,7 @@ def simulate(
     n_trials: int,
     *,
     alpha: ArrayLike = 0.05,
-    tests: str | Sequence[str] = TESTS,
+    tests: str | Sequence[str] = PLANNED_ORDERINGS,
     vectorized: bool = False,
     rng: arguments.Seed = None,
     workers: int | None = None,
@@ -93,10 +94,10 @@ def simulate(
     arguments.check_trial(trial, vectorized)
     n_trials = arguments.check_count("n_trials", n_trials, arguments.MAX_TRIALS)
     levels, names = arguments.check_alpha(alpha), arguments.check_tests(tests)
-    if workers not in (None, -1):
-        workers = arguments.check_count("workers, unless -1,", workers, arguments.MAX_WORKERS)
+    if workers is not None:
+        workers = workers_code(workers) or -1
     if not isinstance(trial_id, str | None):
-        raise TypeError(f"trial_id must be a string, got {trial_id!r}")
+        raise TypeError(f"trial_id must be a string; got {trial_id!r}")
 
     # Resolved now, because the trial may change the working directory.
     path = None if checkpoint is None else Path(checkpoint).resolve()
