@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 import imbstats
-from imbstats._simulation import chunks
+from imbstats._simulation import decisions
 from imbstats._simulation.outcomes import tabulate
 
 TESTS = ("balanced-accuracy", "boschloo", "z-pooled", "posterior")
@@ -35,7 +35,7 @@ def random_design(rng, size=None):
 def test_rejections_are_those_of_the_documented_streams(
     design, vectorized, remembered, monkeypatch
 ):
-    monkeypatch.setattr(chunks, "_REMEMBERED", remembered)
+    monkeypatch.setattr(decisions, "_REMEMBERED", remembered)
     result = imbstats.simulate(
         design, 700, alpha=ALPHA, vectorized=vectorized, rng=5, chunk_size=300
     )
@@ -60,6 +60,26 @@ def test_rates_agree_with_enumeration():
     for test in TESTS:
         power = probability[pvalues(test, tp, 45, tn, 8) <= 0.05].sum()
         assert abs(result.rejection_rate[test] - power) < 4 * result.standard_error[test] < 0.002
+
+
+@pytest.mark.parametrize("test", TESTS)
+@pytest.mark.parametrize(("n_pos", "n_neg"), [(1, 1), (3, 40), (12, 12), (45, 8), (180, 20)])
+def test_regions_decide_as_pvalues_do(test, n_pos, n_neg, monkeypatch):
+    monkeypatch.setattr(decisions, "_EDGE_COST", 0)
+    tp, tn = np.indices((n_pos + 1, n_neg + 1)).reshape(2, -1)
+    p = pvalues(test, tp, n_pos, tn, n_neg)
+    attained = np.unique(p[p < 0.99])
+    attained = attained[:: 1 + attained.size // 200]
+    levels = np.r_[attained * (1 + 1e-12), attained * (1 - 1e-12)]
+    result = imbstats.simulate(
+        lambda rng, size: (tp, n_pos, tn, n_neg),
+        tp.size,
+        alpha=levels,
+        tests=test,
+        vectorized=True,
+        chunk_size=tp.size,
+    )
+    np.testing.assert_array_equal(result.rejections[test], (p[:, None] <= levels).sum(0))
 
 
 def test_a_pvalue_equal_to_alpha_rejects():

@@ -1,19 +1,14 @@
 """The work on one chunk of trials, wherever it runs."""
 
 import time
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .._exact import pvalue
 from .._options import PlannedOrdering
-from .._posterior_test import posterior_pvalue
+from .decisions import Decisions
 from .outcomes import Counts, Trial, draw, tabulate
-
-# Outcomes whose p-values are kept from chunk to chunk: about 25 MB at most.
-_REMEMBERED = 2**17
 
 
 @dataclass(frozen=True)
@@ -42,14 +37,13 @@ class Chunk(NamedTuple):
     seconds: float
 
 
-@dataclass(eq=False)
 class Job:
-    trial: Trial
-    settings: Settings
-    _known: dict[bytes, bytes] = field(default_factory=dict, init=False)
+    def __init__(self, trial: Trial, settings: Settings) -> None:
+        self.trial, self.settings = trial, settings
+        self._decisions = Decisions(settings.tests, settings.alpha)
 
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(replace(self))  # the remembered p-values stay behind
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Job, (self.trial, self.settings)  # what the decisions remember stays behind
 
     def run(self, number: int) -> Chunk:
         start = time.perf_counter()
@@ -57,39 +51,5 @@ class Job:
         stream = np.random.PCG64(np.random.SeedSequence(settings.seed, spawn_key=(number,)))
         size = settings.trials_in(number, number + 1)
         counts = draw(self.trial, np.random.Generator(stream), size, settings.vectorized)
-        outcomes, frequencies = tabulate(counts, size)
-        pvalues = self._recall(outcomes)
-        rejections = np.stack([frequencies @ (pvalues <= level) for level in settings.alpha], 1)
+        rejections = self._decisions.count(*tabulate(counts, size))
         return Chunk(number, rejections, time.perf_counter() - start)
-
-    def _recall(self, outcomes: Counts) -> NDArray[np.float64]:
-        """p-values [outcome, test]. Most outcomes recur in every chunk and are tested once."""
-        keys = _rows_as_bytes(outcomes)
-        rows = [self._known.get(key, b"") for key in keys]
-        if new := [position for position, row in enumerate(rows) if not row]:
-            pvalues = _pvalues(outcomes[new], self.settings.tests)
-            for position, row in zip(new, _rows_as_bytes(pvalues), strict=True):
-                rows[position] = row
-            room = max(_REMEMBERED - len(self._known), 0)
-            self._known.update({keys[position]: rows[position] for position in new[:room]})
-        return np.frombuffer(b"".join(rows)).reshape(len(rows), -1)
-
-
-def _rows_as_bytes(matrix: NDArray[Any]) -> list[bytes]:
-    rows: list[bytes] = np.ascontiguousarray(matrix).view(f"V{matrix[0].nbytes}").ravel().tolist()
-    return rows
-
-
-def _pvalues(outcomes: Counts, tests: list[PlannedOrdering]) -> NDArray[np.float64]:
-    tp, n_pos, tn, n_neg = outcomes.T
-    try:
-        columns = [
-            posterior_pvalue(tp, n_pos, tn, n_neg)
-            if test == "posterior"
-            else pvalue(tp, n_pos, tn, n_neg, ordering=test)
-            for test in tests
-        ]
-    except ValueError as error:
-        reason = str(error).partition(" at index")[0]  # which numbers outcomes, not trials
-        raise ValueError(f"trial returned counts that cannot be tested: {reason}") from None
-    return np.stack(columns, axis=1)
