@@ -1,0 +1,65 @@
+"""From predictions to p-values, on one thread. Run: python bench/predictions.py"""
+
+import numpy as np
+from sklearn.datasets import make_classification
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import permutation_test_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from threadpoolctl import threadpool_limits
+
+from imbstats import balanced_accuracy_test
+from imbstats.sklearn import holdout_test, repeated_holdout_test
+from timing import best_times, report
+
+EXAMPLES, VOXELS, SHUFFLES = 200, 50_000, 1000
+
+
+def time_map(y_true, y_pred):
+    ours, peer = best_times(
+        lambda: balanced_accuracy_test(y_true, y_pred, workers=1),
+        lambda: (y_pred == y_true[:, None]).sum(0),
+        rounds=15,
+    )
+    work = f"{EXAMPLES} × {VOXELS:,} {y_pred.dtype} predictions to p-values"
+    report(work, ours, "NumPy hit count", peer, "0.5×")
+
+
+def time_permutations(y_true, y_pred, rng):
+    shuffled = rng.permuted(np.tile(y_true, (SHUFFLES, 1)), axis=1).astype(np.float32)
+    floats, product = y_pred.astype(np.float32), np.empty((SHUFFLES, VOXELS), np.float32)
+    options = {"correction": "permutation", "n_resamples": SHUFFLES, "rng": rng, "workers": 1}
+    ours, peer = best_times(
+        lambda: balanced_accuracy_test(y_true, y_pred, **options),
+        lambda: np.matmul(shuffled, floats, out=product),
+    )
+    report(f"{SHUFFLES:,} permutations of that map", ours, "float32 product", peer, "2×")
+
+
+def time_holdout():
+    X, y = make_classification(EXAMPLES, 20, weights=[0.9], random_state=0)
+    model = make_pipeline(StandardScaler(), LogisticRegression(class_weight="balanced"))
+    single, repeated, peer = best_times(
+        lambda: holdout_test(model, X, y),
+        lambda: repeated_holdout_test(model, X, y),
+        lambda: permutation_test_score(model, X, y, scoring="balanced_accuracy"),
+        rounds=3,
+    )
+    print("permutation_test_score runs its defaults: 100 permutations of 5 folds.")
+    report("holdout_test, logistic pipeline", single, "permutation_test_score", peer)
+    report("repeated_holdout_test, 20 splits", repeated, "permutation_test_score", peer)
+
+
+def main():
+    rng = np.random.default_rng(0)
+    y_true = rng.permutation(np.arange(EXAMPLES) < 20)
+    y_pred = rng.random((EXAMPLES, VOXELS)) < rng.uniform(0.05, 0.6, VOXELS)
+    for dtype in (bool, np.int8, np.int64, np.float64):
+        time_map(y_true.astype(dtype), y_pred.astype(dtype))
+    time_permutations(y_true, y_pred, rng)
+    time_holdout()
+
+
+if __name__ == "__main__":
+    with threadpool_limits(1):
+        main()

@@ -1,0 +1,97 @@
+"""The max-statistic correction (Westfall and Young, 1993), from shuffled held-out labels."""
+
+import numbers
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._core import predictions as kernel
+from ._corrections import family, with_adjusted
+from ._counting import Counted
+from ._exact import log_pvalue
+from ._options import workers_code
+from ._result import ExactTestResult
+
+MAX_RESAMPLES = 10**7
+MAX_WORK = 10**15
+# Counts held at once, over shuffles and runs of tests.
+_BATCH = 2**19
+# Log p-values this close count as tied, which can only raise an adjusted p-value.
+_TIE = 1e-7
+
+
+def check_permutation(n_resamples: int, chance: Any, predictions: int) -> None:
+    if np.ndim(chance) != 0 or chance != 0.5:
+        raise ValueError(
+            "shuffled labels give a balanced accuracy of 0.5, so the permutation correction "
+            "cannot test another chance level: use 'holm', 'bh' or 'by'"
+        )
+    if not (isinstance(n_resamples, numbers.Integral) and 1 <= n_resamples <= MAX_RESAMPLES):
+        raise ValueError(
+            f"n_resamples must be an integer from 1 to {MAX_RESAMPLES:,}, not {n_resamples!r}"
+        )
+    if int(n_resamples) * predictions > MAX_WORK:
+        raise ValueError(
+            f"{n_resamples:,} resamples of {predictions:,} predictions are over the limit of "
+            f"{MAX_WORK:.0e} for their product"
+        )
+
+
+def permutation_corrected(
+    result: ExactTestResult,
+    counted: Counted,
+    n_resamples: int,
+    rng: np.random.Generator,
+    workers: int | None,
+) -> ExactTestResult:
+    members, _ = family(result)
+    if not members.any():
+        return with_adjusted(result, members, np.empty(0), np.empty(0))
+    tp, tn = (
+        np.asarray(count).ravel()[members].astype(np.int64) for count in (counted.tp, counted.tn)
+    )
+    called = tp + counted.n_neg - tn
+    order = np.argsort(called)
+    run_called, starts = np.unique(called[order], return_index=True)
+    bounds = np.append(starts, order.size)
+    words = np.ascontiguousarray(counted.words.T[np.flatnonzero(members)[order]])
+
+    maxima = np.empty(n_resamples, _extremity(result, counted, tp[:1], called[:1], workers).dtype)
+    step = max(64, _BATCH // starts.size)
+    for start in range(0, n_resamples, step):
+        seeds = rng.integers(2**64, size=min(step, n_resamples - start), dtype=np.uint64)
+        least, most = kernel.extreme_tp(
+            words, bounds, seeds, counted.n_pos, counted.n_neg, workers_code(workers)
+        )
+        ends = {"greater": [most], "less": [least], "two-sided": [least, most]}[result.alternative]
+        extremity = _extremity(result, counted, np.array(ends), run_called, workers)
+        maxima[start : start + step] = extremity.max(axis=(0, 2))
+
+    observed = _extremity(result, counted, tp, called, workers)
+    if observed.dtype.kind == "f":
+        observed = observed - _TIE * np.maximum(observed, 1)
+    maxima.sort()
+    # The observed labelling is one of the shuffles, and ties count against it.
+    adjusted = (1 + n_resamples - np.searchsorted(maxima, observed)) / (1 + n_resamples)
+    return with_adjusted(result, members, adjusted, np.log(adjusted))
+
+
+def _extremity(
+    result: ExactTestResult,
+    counted: Counted,
+    tp: NDArray[np.int64],
+    called: NDArray[np.int64],
+    workers: int | None,
+) -> NDArray[Any]:
+    """A statistic that grows as p shrinks, for tests that call `called` examples positive."""
+    n_pos, n_neg, side = counted.n_pos, counted.n_neg, result.alternative
+    if result.ordering == "balanced-accuracy":
+        excess = tp * n_neg - (called - tp) * n_pos
+        return excess if side == "greater" else -excess if side == "less" else np.abs(excess)
+    tn = n_neg - (called - tp)
+    return -np.asarray(
+        log_pvalue(
+            tp, n_pos, tn, n_neg, alternative=side, ordering=result.ordering, workers=workers
+        )
+    )
