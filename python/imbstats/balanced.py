@@ -1,0 +1,218 @@
+"""Tests of plain accuracy, for `k` correct predictions of `n` on balanced data.
+
+They are section II of Mohr, Seo and Obermayer, and are named like their twins for imbalanced data.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _beta, _core
+from ._batch import TEST, Task, broadcast_shape, check
+from ._beta import Floats, Indices, Point
+from ._chunks import map_chunks
+from ._dispatch import Elementwise
+from ._options import ALTERNATIVES, Alternative, option_code, workers_code
+from ._roots import invert_tail
+
+__all__ = ["log_posterior_pvalue", "log_pvalue", "lower_bound", "posterior_pvalue", "pvalue"]
+
+# Takes the rows k, n and, if there is one, the parameter.
+_Formula = Callable[[Floats], Floats]
+
+_CHUNK = 8192
+_MOST_EXAMPLES = np.float64(1e9)
+
+
+def _beta_cdf(a: Floats, b: Floats, x: Floats, y: Floats, log: bool) -> Floats:
+    point = Point.at(x, y)
+    return _beta.log_lower_tail(a, b, point) if log else _beta.tail(a, b, point, False)
+
+
+def _binomial_test(alternative: Alternative, log: bool, rows: Floats) -> Floats:
+    k, n, chance = rows
+    certain = 0 if log else 1
+
+    def at_least(count: Floats, rate: Floats, rest: Floats) -> Floats:
+        tail = _beta_cdf(np.maximum(count, 1), n - count + 1, rate, rest, log)
+        return np.where(count > 0, tail, certain)
+
+    if alternative == "greater":
+        return at_least(k, chance, 1 - chance)
+    if alternative == "less":
+        return at_least(n - k, 1 - chance, chance)
+    smaller = np.minimum(at_least(k, chance, 1 - chance), at_least(n - k, 1 - chance, chance))
+    return np.asarray(np.minimum(smaller + np.log(2) if log else 2 * smaller, certain))
+
+
+def _posterior_test(log: bool, rows: Floats) -> Floats:
+    k, n = rows
+    half = np.full_like(k, 0.5)
+    return _beta_cdf(k + 1, n - k + 1, half, half, log)
+
+
+def _test_set_bound(rows: Floats) -> Floats:
+    from scipy.special import betainccinv, logit
+
+    k, n, confidence_level = rows
+    a, b = np.maximum(k, 1), n - k + 1
+    upper, smaller = confidence_level < 0.5, np.minimum(confidence_level, 1 - confidence_level)
+
+    def tail(x: Floats, rows: Indices) -> Floats:
+        return _beta.tail(a[rows], b[rows], Point.at(x, 1 - x), upper[rows])
+
+    # SciPy's inverse is only the start: in 1.17 it is far off for k = 1000 and n above 10**8.
+    start = logit(betainccinv(a, _beta.off_integers(b), confidence_level))
+    return np.where(k > 0, invert_tail(tail, smaller, upper, start, np.sqrt(1 / a + 1 / b)), 0)
+
+
+def _check(names: tuple[str, ...], k: np.ndarray, n: np.ndarray, *parameter: np.ndarray) -> None:
+    """The checks of two classes, with a second class of one example."""
+    full = n == _MOST_EXAMPLES
+    if full.any():  # Make room for that example.
+        k = np.where(full & (k == n), _MOST_EXAMPLES - 1, k)
+        n = np.where(full, _MOST_EXAMPLES - 1, n)
+    task = Task("balanced", TEST, (*names[:2], "tn", "n_neg", *names[2:]))
+    try:
+        check(task, [k, n, np.array(0), np.array(1), *parameter])
+    except ValueError as error:
+        message = str(error).replace(": a class is empty", "")
+        raise ValueError(message.replace("both classes together", "a test set")) from None
+
+
+def _solve(
+    formula: _Formula, names: tuple[str, ...], workers: int, *arrays: np.ndarray, out: Any = None
+) -> Any:
+    broadcast_shape(names, arrays, out)
+    _check(names, *arrays)
+    threads = workers or _core.available_cores()
+    k, *design = arrays
+    single = [array.item() for array in design if array.size == 1 and not np.isnan(array).any()]
+    if len(single) == len(design) and single[0] < k.size / 2:
+        # Rows of one design share a table of its outcomes, which ends in NaN for missing rows.
+        outcomes = np.append(np.arange(single[0] + 1), np.nan)
+        table = map_chunks(formula, [outcomes, *single], _CHUNK, threads)
+        position = np.where(np.isnan(k), -1, k) if k.dtype.kind == "f" else k
+        result = table.take(position.astype(np.intp, copy=False))
+        result = result.reshape(np.broadcast(*arrays).shape)
+    else:
+        result = map_chunks(formula, arrays, _CHUNK, threads)
+    if out is None:
+        return result
+    np.copyto(out, result)
+    return out
+
+
+def _evaluate(name: str, formula: _Formula, workers: int | None, out: Any, **inputs: Any) -> Any:
+    kernel = partial(_solve, formula, tuple(inputs), workers_code(workers))
+    return Elementwise(name, kernel, tuple(inputs))(*inputs.values(), out=out)
+
+
+def pvalue(
+    k: ArrayLike,
+    n: ArrayLike,
+    *,
+    chance: ArrayLike = 0.5,
+    alternative: Alternative = "greater",
+    workers: int | None = None,
+    out: np.ndarray | None = None,
+) -> Any:
+    """The binomial test of a classifier's accuracy on one held-out test set.
+
+    The classes must be equally likely. If they are not, use `imbstats.pvalue`.
+
+    Parameters
+    ----------
+    k, n : array_like
+        `k` of the `n` examples were classified correctly. `n` may be up to 10**9.
+    chance : array_like
+        The accuracy under the null hypothesis, strictly between 0 and 1.
+    alternative : {"greater", "less", "two-sided"}
+        "two-sided" is twice the smaller one-sided p-value, and at most 1.
+    workers : int, optional
+        The most threads to use. By default, the cores that the process may use.
+    out : ndarray, optional
+        An array of floats to write the result into.
+
+    Returns
+    -------
+    float or array
+        In the broadcast shape of the inputs, and with their labels. A missing input gives NaN,
+        or stays masked.
+
+    Examples
+    --------
+    >>> from imbstats import balanced
+    >>> print(f"{balanced.pvalue(35, 50):.5f}")
+    0.00330
+    """
+    option_code("alternative", alternative, ALTERNATIVES)
+    formula = partial(_binomial_test, alternative, False)
+    return _evaluate("pvalue", formula, workers, out, k=k, n=n, chance=chance)
+
+
+def log_pvalue(
+    k: ArrayLike,
+    n: ArrayLike,
+    *,
+    chance: ArrayLike = 0.5,
+    alternative: Alternative = "greater",
+    workers: int | None = None,
+    out: np.ndarray | None = None,
+) -> Any:
+    """The natural logarithm of `pvalue`, finite where that underflows."""
+    option_code("alternative", alternative, ALTERNATIVES)
+    formula = partial(_binomial_test, alternative, True)
+    return _evaluate("log_pvalue", formula, workers, out, k=k, n=n, chance=chance)
+
+
+def lower_bound(
+    k: ArrayLike,
+    n: ArrayLike,
+    *,
+    confidence_level: ArrayLike = 0.95,
+    workers: int | None = None,
+    out: np.ndarray | None = None,
+) -> Any:
+    """The least true accuracy that the binomial test does not reject.
+
+    This is Langford's test set bound (Theorem II.1 of Mohr, Seo and Obermayer), also known as the
+    one-sided Clopper–Pearson bound. The true accuracy is at least this, with a probability of at
+    least `confidence_level`. The other parameters and the result's form are those of `pvalue`.
+
+    Examples
+    --------
+    >>> from imbstats import balanced
+    >>> print(f"{balanced.lower_bound(35, 50):.3f}")
+    0.576
+    """
+    return _evaluate(
+        "lower_bound", _test_set_bound, workers, out, k=k, n=n, confidence_level=confidence_level
+    )
+
+
+def posterior_pvalue(
+    k: ArrayLike, n: ArrayLike, *, workers: int | None = None, out: np.ndarray | None = None
+) -> Any:
+    """The posterior probability that the true accuracy is at most 0.5, under a flat prior.
+
+    This is eq. 5 of Mohr, Seo and Obermayer. The parameters and the result's form are those of
+    `pvalue`. It does not bound the type I error: at a nominal 0.05, that is 0.059 for ``n=50``.
+
+    Examples
+    --------
+    >>> from imbstats import balanced
+    >>> print(f"{balanced.posterior_pvalue(35, 50):.5f}")
+    0.00230
+    """
+    return _evaluate("posterior_pvalue", partial(_posterior_test, False), workers, out, k=k, n=n)
+
+
+def log_posterior_pvalue(
+    k: ArrayLike, n: ArrayLike, *, workers: int | None = None, out: np.ndarray | None = None
+) -> Any:
+    """The natural logarithm of `posterior_pvalue`, finite where that underflows."""
+    return _evaluate("log_posterior_pvalue", partial(_posterior_test, True), workers, out, k=k, n=n)
