@@ -10,6 +10,7 @@ namespace imbstats {
 namespace py = pybind11;
 
 void register_tables(py::module_& module);
+void register_c_api(py::module_& module);
 void register_predictions(py::module_& module);
 void register_selection(py::module_& module);
 

@@ -37,7 +37,7 @@ Task task_of(int kind, int alternative, int ranking) {
 // None for an invalid row.
 py::object solve_scalars(int kind, int alternative, int ranking, const py::tuple& inputs) {
   const Task task = task_of(kind, alternative, ranking);
-  Row row{0, 0, 0, 0, 0.5, 0.5};
+  Row row{0, 0, 0, 0, kUnusedParameter, kUnusedParameter};
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     row.at(i) = PyFloat_AsDouble(inputs[i].ptr());
     if (row[i] == -1) PyErr_Clear();  // Too large for a double: invalid, like -1.

@@ -106,7 +106,7 @@ def _blocks(
     varying = []
     for position, array in enumerate(arrays):
         if array.size == 1:
-            columns[position] = array.astype(float).reshape(())
+            columns[position] = np.array(array, float).reshape(())
         else:
             varying.append(position)
     # The iterator needs one input, even if none varies.

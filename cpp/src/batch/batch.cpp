@@ -91,7 +91,9 @@ void Batch::run(const Columns& columns, std::size_t count, const std::vector<Out
 
 Memo::Slot Batch::slot_of(const Columns& columns, std::size_t index) {
   const Row row = row_of(columns, index);
-  return is_present(task_, row, index) ? memo_.find_or_add(Problem::of(row)) : Memo::kNone;
+  const bool valid = on_invalid_ == OnInvalid::raise ? is_present(task_, row, index)
+                                                     : check(task_, row).status == Verdict::valid;
+  return valid ? memo_.find_or_add(Problem::of(row)) : Memo::kNone;
 }
 
 // Rows that share a small design find their slots by position, with no hashing.

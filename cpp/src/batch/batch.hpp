@@ -49,13 +49,18 @@ void check_rows(const Task& task, const Columns& columns, std::size_t count);
 // Throws InvalidRow if the row is invalid, and gives NaN if it is missing.
 Values solve_row(const Task& task, const Row& row);
 
+enum class OnInvalid { raise, nan };
+
 // Remembers what it solved from one run() to the next. Not for use by two threads at once.
 class Batch {
  public:
-  Batch(const Task& task, int workers)
-      : task_(task), workers_(workers), memo_(depends_on_score_alone(task)) {}
+  Batch(const Task& task, int workers, OnInvalid on_invalid = OnInvalid::raise)
+      : task_(task),
+        workers_(workers),
+        on_invalid_(on_invalid),
+        memo_(depends_on_score_alone(task)) {}
 
-  // Throws InvalidRow on reaching an invalid row; earlier rows may have been written.
+  // If it throws InvalidRow, earlier rows may have been written.
   void run(const Columns& columns, std::size_t count, const std::vector<Output>& outputs);
 
  private:
@@ -67,6 +72,7 @@ class Batch {
 
   Task task_;
   int workers_;
+  OnInvalid on_invalid_;
   Memo memo_;
   std::vector<Memo::Slot> slots_;  // Of the rows of the current block.
   std::vector<Memo::Slot> grid_;   // Of every outcome of one design, by [tp][tn].

@@ -26,6 +26,7 @@ struct Task {
 
 constexpr int kCounts = 4, kArguments = 6;
 using Row = std::array<double, kArguments>;  // tp, n_pos, tn, n_neg and the two parameters.
+constexpr double kUnusedParameter = 0.5;     // Valid as any parameter.
 using Values = std::array<double, 4>;
 
 struct Verdict {

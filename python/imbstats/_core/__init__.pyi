@@ -20,6 +20,9 @@ def check_rows(
 ) -> _Fault | None: ...
 def least_extreme_tp(tp: int, n_pos: int, tn: int, n_neg: int, ordering: int, /) -> list[int]: ...
 
+# Each C function's address, and a capsule named by its Cython signature.
+c_functions: dict[str, tuple[int, object]]
+
 class Batch:
     def __init__(self, kind: int, alternative: int, ordering: int, workers: int, /) -> None: ...
     def run(

@@ -1,0 +1,107 @@
+"""pandas, xarray, Polars and Dask as consumers."""
+
+import numpy as np
+import pytest
+
+import imbstats
+
+P20, P25, P30 = imbstats.pvalue([20, 25, 30], 35, 10, 15)
+
+
+@pytest.fixture
+def pd():
+    return pytest.importorskip("pandas")
+
+
+@pytest.fixture
+def da():
+    return pytest.importorskip("dask.array")
+
+
+def test_pandas_aligns_labels(pd):
+    tp, tn = pd.Series({"a": 20, "b": 25, "c": 30}), pd.Series({"c": 10, "b": 10, "d": 1})
+    expected = pd.Series({"a": np.nan, "b": P25, "c": P30, "d": np.nan})
+    pd.testing.assert_series_equal(imbstats.pvalue(tp, 35, tn, 15), expected)
+    n_pos = pd.Series(35, index=list("dcba"))
+    pd.testing.assert_series_equal(imbstats.pvalue(tp, n_pos, tn, np.int8(15)), expected)
+
+
+def test_pandas_frames(pd):
+    tp = pd.DataFrame({"svm": [20, 25], "tree": [30, None]}, index=["x", "y"], dtype="Int64")
+    expected = pd.DataFrame({"svm": [P20, P25], "tree": [P30, np.nan]}, index=["x", "y"])
+    pd.testing.assert_frame_equal(imbstats.pvalue(tp, 35, 10, [15, 15]), expected)
+
+
+def test_nullable_integers_give_missing_values(pd):
+    # pandas keeps a 1 under the missing class size, which would be less than tp.
+    p = imbstats.pvalue(25, pd.Series([35, None], dtype="Int32"), 10, 15)
+    assert p[0] == P25
+    assert p.isna().tolist() == [False, True]
+    np.testing.assert_array_equal(imbstats.pvalue(25, pd.array([35, None]), 10, 15), [P25, np.nan])
+
+
+def test_results_and_plans_keep_labels(pd):
+    tp = pd.Series({"a": 20, "b": 25})
+    result = imbstats.exact_test(tp, 35, 10, 15, alternative="two-sided")
+    tp[:] = 0
+    expected = imbstats.exact_test(25, 35, 10, 15, alternative="two-sided")
+    assert result.statistic["b"] == expected.statistic
+    assert result.confidence_interval().high["b"] == expected.confidence_interval().high
+    assert imbstats.power(0.7, pd.Series({"a": 35}), 0.7, 15)["a"] == imbstats.power(
+        0.7, 35, 0.7, 15
+    )
+
+
+def test_xarray_aligns_and_broadcasts_by_name():
+    xr = pytest.importorskip("xarray")
+    tp = xr.DataArray([20, 25, 30], coords={"time": [1, 2, 3]})
+    n_pos = xr.DataArray([35, 35], coords={"time": [3, 2]})
+    chance = xr.DataArray([0.5, 0.6], dims="null")
+    p = imbstats.pvalue(tp, n_pos, 10, 15, chance=chance)
+    assert p.dims == ("time", "null")
+    assert p.isel(null=0).sel(time=[2, 3]).values.tolist() == [P25, P30]
+
+
+def test_polars():
+    pl = pytest.importorskip("polars")
+    frame = pl.DataFrame({"tp": [20, 25, 30], "n_pos": [35, None, 35]})
+    p = imbstats.pvalue(frame["tp"].cast(pl.UInt8), frame["n_pos"], np.int64(10), 15)
+    assert p.dtype == pl.Float64
+    assert p.to_list() == [P20, None, P30]
+    with pytest.raises(ValueError, match="tp must not exceed n_pos; got 30 at index 2"):
+        imbstats.pvalue(frame["tp"], 25, 10, 15)
+
+
+def test_dask_stays_lazy(da):
+    p = imbstats.pvalue(25, da.from_array(np.array([35, 35, 2]), chunks=2), 10, 15)
+    assert isinstance(p, da.Array)
+    assert p[:2].compute().tolist() == [P25, P25]
+    with pytest.raises(ValueError, match="tp must not exceed n_pos"):
+        p.compute()
+
+
+def test_dask_keeps_calls_with_other_options_apart(da):
+    tp = da.from_array(np.array([20, 25]))
+    greater, less = (imbstats.pvalue(tp, 35, 10, 15, alternative=s) for s in ("greater", "less"))
+    expected = imbstats.pvalue([20, 25], 35, 10, 15, alternative="less") - [P20, P25]
+    np.testing.assert_array_equal((less - greater).compute(), expected)
+
+
+def test_xarray_over_dask_on_a_cluster(da):
+    xr, distributed = pytest.importorskip("xarray"), pytest.importorskip("distributed")
+    tp = xr.DataArray(np.tile([20, 25, 30], 4), dims="voxel").chunk(4)
+    result = imbstats.exact_test(tp, 35, 10, 15)
+    assert isinstance(result.pvalue.data, da.Array)
+    with (
+        distributed.LocalCluster(
+            n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+        ) as cluster,
+        distributed.Client(cluster),
+    ):
+        assert result.pvalue.values.tolist() == [P20, P25, P30] * 4
+        assert result.confidence_interval().low.values[1] == imbstats.lower_bound(25, 35, 10, 15)
+
+
+def test_dask_masked_chunks(da):
+    tp = da.from_array(np.ma.array([25, 99], mask=[0, 1]), asarray=False)
+    assert imbstats.pvalue(tp, 35, 10, 15).compute().tolist() == [P25, None]
