@@ -86,6 +86,7 @@ py::dict select_stably(const Features& features, const Labels& labels,
                   "penalties"_a = penalties, "scores"_a = scores, "converged"_a = converged,
                   "iterations"_a = iterations,
                   "decoys_by_count"_a = array_of(calibration.decoys_by_count),
+                  "decoys_above_all"_a = calibration.decoys_above_all,
                   "correlations"_a = array_of(calibration.correlations),
                   "decoy_correlations"_a = array_of(calibration.decoy_correlations));
 }

@@ -102,11 +102,19 @@ void correlate(const Dataset& data, const Decoys& decoys, std::size_t always,
     const Doubles originals = products.of_original();
     for (std::size_t lane = 0; lane < width; ++lane)
       calibration.correlations.push_back(originals[lane]);
+  }
+  // Discrete columns tie with their decoys, and rounding must not break the tie.
+  const double strongest =
+      *std::max_element(calibration.correlations.begin(), calibration.correlations.end()) - 1e-9;
+  for (std::size_t first = 0; first < data.n_columns && decoys.copies > 0; first += kDoubles) {
+    const std::size_t width = products.read(first);
     for (std::size_t copy = 0; copy < decoys.copies; ++copy) {
       const Doubles copies = products.of_copy(copy);
-      for (std::size_t lane = 0; lane < width; ++lane)
+      for (std::size_t lane = 0; lane < width; ++lane) {
+        calibration.decoys_above_all += copies[lane] >= strongest;
         if (decoys.counts[copy * data.n_columns + first + lane] == always)
           calibration.decoy_correlations.push_back(copies[lane]);
+      }
     }
   }
 }

@@ -34,7 +34,7 @@ class Descent {
   // Computes the loss and products afresh from the coefficients.
   void refresh() {
     predictor_.assign(design.stride(), intercept);
-    add_columns(set.coefficients, predictor_);
+    add_columns(design, set.coefficients, predictor_);
     loss.evaluate(predictor_);
     update_products(0);
   }
@@ -77,14 +77,13 @@ class Descent {
 
   // Forgets the last direction. Needed whenever the set or the penalty has changed.
   void restart() {
-    for (auto* array : {&downhill_, &direction_, &trial_, &overshoot_})
+    for (auto* array : {&downhill_, &direction_, &trial_, &moves_})
       array->assign(set.coefficients.size(), 0);
     last_steepness_ = 0;
   }
 
   void iterate() {
-    const Line line = choose_line();
-    move_along(line);
+    move_along(choose_line());
     update_products(0);
   }
 
@@ -108,10 +107,6 @@ class Descent {
   struct Line {
     Real slope, length, first_zero;
   };
-
-  void add_columns(const Array<Real>& factors, Array<Real>& vector) {
-    add_columns(design, factors, vector);
-  }
 
   Real penalty_of(const Array<Real>& coefficients) const {
     Vector sum{};
@@ -156,62 +151,63 @@ class Descent {
       length += direction * direction;
       urgency = larger(urgency, beta == 0 ? Vector{} : -direction / beta);
     }
-    // A hair further, so that rounding cannot leave the coefficient just short of zero.
-    return {sum_of(slope), sum_of(length), Real(1.00001) / std::abs(largest_of(urgency))};
+    return {sum_of(slope), sum_of(length), 1 / std::abs(largest_of(urgency))};
   }
 
   // Sets trial_ to the coefficients after a step, with those that would change sign at zero, and
-  // change_ to the change of the predictor. Returns the fall of the objective, less the part due
-  // to the loss's curvature.
-  Real try_step(Real step, bool crosses) {
+  // moves_ to their changes. Returns the fall of the objective, but for the loss's curvature.
+  Real try_step(Real step) {
     Vector fall{};
     for (std::size_t k = 0; k < trial_.size(); k += kStep) {
       const Vector beta = lanes_at(set.coefficients, k);
       const Vector free = beta + step * lanes_at(direction_, k);
       const Vector next = (beta < 0 ? free : beta > 0 ? -free : Vector{}) > 0 ? Vector{} : free;
       store(&trial_[k], next);
-      store(&overshoot_[k], next - free);
+      store(&moves_[k], next - beta);
       fall += (next - beta) * (lanes_at(downhill_, k) - l2 / 2 * (next - beta));
     }
-    change_.resize(image_.size());
-    for (std::size_t i = 0; i < image_.size(); i += kStep)
-      store(&change_[i], lanes_at(image_, i) * step);
-    if (crosses) add_columns(overshoot_, change_);
     return sum_of(fall);
   }
 
-  void move_along(const Line& line) {
-    image_.assign(design.stride(), 0);
-    add_columns(direction_, image_);
-    const auto unit = loss.spread(image_.data());
-    const Real curvature = unit.curvature + (l2 + Real(1e-9) * loss.total_weight) * line.length;
-    Real step = curvature > 0 ? line.slope / curvature : 0;
-
-    typename LogisticLoss<Real>::Spread spread;
-    for (;; step = std::max(step / 3, line.first_zero)) {
-      const bool crosses = step > line.first_zero;
-      const Real fall = try_step(step, crosses);
-      spread = {unit.mean * step, 0, unit.reach * step};
-      if (!crosses) break;
-      // Bending the step at zero has to beat stopping there.
-      spread = loss.spread(change_.data());
-      const Real safe_fall = line.first_zero * (line.slope - line.first_zero * curvature / 2);
-      if (fall - spread.curvature / 2 >= safe_fall) break;
-    }
-    take_step(std::clamp(loss.intercept_step, Real(-1), Real(1)), spread.mean, spread.reach);
+  // Sets change_ to what these changes of the coefficients do to the predictor.
+  typename LogisticLoss<Real>::Spread project(const Array<Real>& moves) {
+    change_.assign(design.stride(), 0);
+    add_columns(design, moves, change_);
+    return loss.spread(change_.data());
   }
 
-  // Moves to trial_. While no row's predictor moves by more than 1 the quadratic model is good
-  // enough to ensure descent. Longer steps are checked, and halved until they descend.
-  void take_step(Real intercept_step, Real mean, Real reach) {
-    reach += std::abs(intercept_step);
+  void move_along(const Line& line) {
+    const auto unit = project(direction_);
+    const Real curvature = unit.curvature + (l2 + Real(1e-9) * loss.total_weight) * line.length;
+    Real step = curvature > 0 ? line.slope / curvature : 0;
+    if (!(step > line.first_zero)) {
+      try_step(step);
+      return take_step(step, unit.mean, unit.reach);
+    }
+    // Bending the line at zero has to beat stopping there. The stop is a hair further, so that
+    // rounding cannot leave the coefficient just short.
+    const Real stop = line.first_zero * Real(1.00001);
+    const Real stopping_fall = stop * (line.slope - stop * curvature / 2);
+    for (;; step /= 3) {
+      const Real fall = try_step(std::max(step, stop));
+      const auto bent = project(moves_);
+      if (!(step > stop) || fall - bent.curvature / 2 >= stopping_fall)
+        return take_step(1, bent.mean, bent.reach);
+    }
+  }
+
+  // Moves to trial_, which adds scale * change_ to the predictor. While no row moves by more than
+  // 1 the quadratic model ensures descent. Longer steps are checked, and halved until they descend.
+  void take_step(Real scale, Real mean, Real unit_reach) {
+    const Real intercept_step = std::clamp(loss.intercept_step, Real(-1), Real(1));
+    const Real reach = scale * unit_reach + std::abs(intercept_step);
     const Real before = reach > 1 ? loss.value + penalty_of(set.coefficients) : 0;
     next_predictor_.resize(predictor_.size());
     for (Real share = 1;; share /= 2) {
-      const Real shift = share * (intercept_step - mean);
+      const Real shift = share * (intercept_step - scale * mean);
       for (std::size_t i = 0; i < predictor_.size(); i += kStep)
         store(&next_predictor_[i],
-              lanes_at(predictor_, i) + (share * lanes_at(change_, i) + shift));
+              lanes_at(predictor_, i) + (share * scale * lanes_at(change_, i) + shift));
       loss.evaluate(next_predictor_);
       pacer_.spend(8 * predictor_.size());
       if (!(share * reach > 1) || loss.value + penalty_of(trial_) < before) {
@@ -225,8 +221,8 @@ class Descent {
     set.coefficients.swap(trial_);
   }
 
-  Array<Real> predictor_, next_predictor_, image_, change_;  // By row.
-  Array<Real> downhill_, direction_, trial_, overshoot_;     // By member of the set.
+  Array<Real> predictor_, next_predictor_, change_;   // By row.
+  Array<Real> downhill_, direction_, trial_, moves_;  // By member of the set.
   Array<std::uint32_t> used_columns_;
   Array<Real> used_factors_;
   Real last_steepness_ = 0;

@@ -61,6 +61,7 @@ struct Calibration {
   std::vector<std::uint64_t> decoys_by_count;
   // Absolute correlations with the label: of each column, and of the decoys always selected.
   std::vector<double> correlations, decoy_correlations;
+  std::size_t decoys_above_all = 0;  // Those as correlated as the most correlated column.
 };
 
 // Counts the subsamples that are done in `finished`. Results do not depend on `workers`.

@@ -64,8 +64,8 @@ class SRLRS(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     correlations_ : ndarray of shape (n_features,)
         Absolute correlations with the label. They break ties between frequencies.
     min_correlation_ : float
-        Zero, unless so many decoys reach frequency 1 that a selected variable also needs this
-        correlation.
+        Zero, unless even a calibrated threshold of 1 is too lenient. Then a selected variable
+        also needs this correlation.
     ranking_ : ndarray of shape (n_features,)
         1 for the first variable by frequency, then by correlation.
     supports_ : ndarray of shape (n_subsamples, n_features)
@@ -182,7 +182,7 @@ class SRLRS(SelectorMixin, BaseEstimator):  # type: ignore[misc]
             "seed": draw_seed(self.random_state),
         }
 
-    def _record(self, result: dict[str, NDArray[Any]]) -> None:
+    def _record(self, result: dict[str, Any]) -> None:
         self.supports_ = result["supports"]
         self.frequencies_ = self.supports_.mean(axis=0)
         self.stability_ = stability_index(self.supports_) if len(self.supports_) > 1 else math.nan
@@ -193,9 +193,7 @@ class SRLRS(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         self.cv_scores_ = result["scores"]
         self.n_iter_ = int(result["iterations"].max())
         if self.threshold is None:
-            self.threshold_, self.min_correlation_ = calibrate(
-                result["decoys_by_count"], result["decoy_correlations"], self.max_false_selections
-            )
+            self.threshold_, self.min_correlation_ = calibrate(result, self.max_false_selections)
         else:
             self.threshold_, self.min_correlation_ = float(self.threshold), 0.0
 
