@@ -30,13 +30,14 @@ class DecoyProducts {
       store(&values_[row * kDoubles], tile[row] * unit);
     // Groups of eight columns, on every instruction set, are rotated apart. Otherwise the decoys
     // of correlated columns would all be lucky at once, and their count would be erratic.
-    rotation_ = first / 8 * (decoys_.copies / sources_.size() + 1);
+    group_ = first / 8;
     return tile.width;
   }
 
   Doubles of_copy(std::size_t copy) {
-    return product(sources_[copy % sources_.size()],
-                   (rotation_ + copy / sources_.size()) % data_.n_rows);
+    const std::size_t orders = sources_.size();
+    const std::size_t rotation = group_ * (decoys_.copies / orders + 1) + copy / orders;
+    return product(sources_[copy % orders], rotation % data_.n_rows);
   }
 
   Doubles of_original() { return product(every_row_, 0); }
@@ -66,7 +67,7 @@ class DecoyProducts {
   const Rows every_row_;
   std::vector<Rows> sources_;
   Array<double> values_;
-  std::size_t rotation_ = 0;
+  std::size_t group_ = 0;
   Pacer pacer_;
 };
 
