@@ -52,7 +52,7 @@ def test_types_may_differ_between_truth_and_prediction():
 
 def test_positive_class_changes_the_counts_but_not_the_pvalue():
     matrix = confusion_matrix(TRUTH, PREDICTED)
-    for data in ((TRUTH, PREDICTED), (matrix,)):
+    for data in ((TRUTH, PREDICTED), (matrix,), (pd.DataFrame(matrix, dtype="Int64"),)):
         assert counts(balanced_accuracy_test(*data)) == [25, 35, 10, 15]
         swapped = balanced_accuracy_test(*data, pos_label=0)
         assert counts(swapped) == [10, 15, 25, 35]

@@ -90,6 +90,21 @@ def test_missing_scores_are_kept_and_are_outside_the_family():
     np.testing.assert_allclose(p.compressed(), expected)
 
 
+@pytest.mark.parametrize(
+    ("library", "container"),
+    [("pandas", "Series"), ("polars", "Series"), ("xarray", "DataArray"), ("dask.array", "array")],
+)
+@pytest.mark.parametrize("correction", [None, "holm"])
+def test_containers_give_the_values_of_plain_arrays(library, container, correction):
+    scores = np.array([0.6, np.nan, 1.0, 0.1])
+    wrapped = getattr(pytest.importorskip(library), container)(scores)
+    options = {"correction": correction, "alternative": "two-sided"}
+    result, expected = (score_test(score, 35, 15, **options) for score in (wrapped, scores))
+    for name in ("statistic", "pvalue", "zscore"):
+        assert type(getattr(result, name)) is type(wrapped)
+        np.testing.assert_allclose(np.asarray(getattr(result, name)), getattr(expected, name))
+
+
 def test_class_sizes_broadcast():
     p = pvalue_from_score([[1.0], [0.75]], [4, 10], 6)
     np.testing.assert_allclose(p, imbstats.pvalue([4, 10], [4, 10], [[6], [3]], 6), rtol=1e-12)

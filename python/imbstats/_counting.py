@@ -14,8 +14,8 @@ from ._core import predictions as kernel
 MAX_PREDICTIONS = 10**11
 MAX_TESTS = 10**8
 # A tile stays in the cache while it is compared with both classes and packed.
-_TILE = 2**17
-_TILE_TESTS = 2**11
+_TILE = 2**18
+_TILE_TESTS = 2**13
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from ._classes import read_truth
 from ._corrections import Correction, check_correction, corrected
 from ._counting import count_predictions
+from ._dispatch import as_numbers
 from ._exact import exact_test
 from ._options import Alternative, Ordering
 from ._permutation import check_permutation, permutation_corrected
@@ -113,7 +114,7 @@ def _confusion_counts(matrices: ArrayLike, pos_label: Any) -> tuple[NDArray[Any]
     if pos_label not in (None, 0, 1):
         raise ValueError(f"pos_label must be a confusion matrix's row, 0 or 1, not {pos_label!r}")
     if cells.dtype.kind not in "iuf":
-        raise ValueError(f"a confusion matrix must hold counts, not {cells.dtype} values")
+        cells = as_numbers(cells, "a confusion matrix")
     bad = np.ma.filled((cells < 0) | (cells > np.floor(cells)) | np.isinf(cells), False)
     if bad.any():
         index = tuple(np.argwhere(bad)[0].tolist())

@@ -108,10 +108,10 @@ class ExactTestResult(Evidence):
         return ConfidenceInterval(*evaluate(task, (0, 1), *counts, confidence_level, self.chance))
 
 
-def _upper_deviate(log_p: np.ndarray, out: None = None) -> Any:
+def _upper_deviate(log_p: np.ndarray, out: Any = None) -> Any:
     from scipy.special import ndtri_exp
 
-    return np.where(log_p >= -math.log(2), 0.0, -ndtri_exp(np.minimum(log_p, 0.0)))
+    return np.maximum(-ndtri_exp(log_p), 0.0, out=out)
 
 
 def _show(value: Any) -> str:

@@ -20,7 +20,7 @@ _HALF_ERROR = float(np.finfo(np.float16).eps)
 
 
 def snapped_count(
-    which: int, decimals: int | None, alternative: str, *arrays: NDArray[Any], out: None = None
+    which: int, decimals: int | None, alternative: str, *arrays: NDArray[Any], out: Any = None
 ) -> Floats:
     """tp (`which` = 0) or tn (1) of the least significant outcome that a score can stand for."""
     shape = broadcast_shape(ARGUMENTS, arrays)
@@ -50,7 +50,9 @@ def snapped_count(
     for row in retry[np.isnan(counts[0, retry])][:1]:
         index = tuple(int(position) for position in np.unravel_index(row, shape))
         _refuse(score[row], int(n_pos[row]), int(n_neg[row]), index, decimals)
-    return np.asarray(counts[which].reshape(shape))
+    out = np.empty(shape) if out is None else out
+    out[...] = counts[which].reshape(shape)
+    return np.asarray(out)
 
 
 def _least_significant(
