@@ -26,6 +26,7 @@ MAX_CHARACTERS = 500_000_000
 TITLE_HINT = "the header must be the first row: is there a title or a second header above it?"
 # 1.200 and 1,200 are twelve hundred in some countries and six fifths in others.
 GROUPED_DIGITS = re.compile(r"[+-]?[1-9]\d{0,2}([.,]\d{3})+")
+_FILLED_LINE = re.compile(r"^.*[^\s,;|\"].*", re.MULTILINE)
 
 
 def read_table(path: str, *, index_name: str | None = None) -> DataFrame:
@@ -38,13 +39,17 @@ def read_table(path: str, *, index_name: str | None = None) -> DataFrame:
         import pandas as pd
 
     text = _read_text(path)
-    header = re.search(r"^.*[^\s,;|\"].*", text, re.MULTILINE)
+    lines = _FILLED_LINE.finditer(text)
+    header = next(lines, None)
     if header is None:
         raise ValueError(f"{path} is empty")
     skipped = text.count("\n", 0, header.start())
-    unquoted = re.sub(r'"[^"]*"', "", header[0])
-    separator = max("\t;,|", key=unquoted.count)
-    if separator not in unquoted:
+    top, below = (re.sub(r'"[^"]*"', "", line[0]) for line in (header, next(lines, header)))
+    # Names may hold any of the marks, and numbers commas, but only the separator fills both rows.
+    separator = max(
+        "\t;,|", key=lambda mark: (min(top.count(mark), below.count(mark)), mark in top)
+    )
+    if separator not in top:
         raise ValueError(
             f"row {skipped + 1} ({header[0][:40]!r}) has no comma, semicolon, tab or bar between "
             f"column names; {TITLE_HINT}"
@@ -63,7 +68,7 @@ def read_table(path: str, *, index_name: str | None = None) -> DataFrame:
         ).to_numpy()
     except pd.errors.ParserError as error:
         reason = str(error).rpartition("error: ")[2].strip()
-        hint = f"a row is longer than the header, and {TITLE_HINT}"
+        hint = f"that is more than the names in {header[0][:40]!r}; {TITLE_HINT}"
         raise ValueError(f"{reason}; {hint}" if "fields" in reason else reason) from error
 
     cells = np.frompyfunc(str.strip, 1, 1)(cells)
