@@ -4,11 +4,11 @@ from fractions import Fraction
 from math import comb, log
 
 import numpy as np
-import oracle
 import pytest
 from scipy import stats
 
 import imbstats
+import oracle
 
 
 @pytest.mark.parametrize("alternative", ["greater", "less", "two-sided"])

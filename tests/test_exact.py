@@ -1,11 +1,11 @@
 """The exact test's values."""
 
 import numpy as np
-import oracle
 import pytest
-from oracle import random_tables
 
 import imbstats
+import oracle
+from oracle import random_tables
 
 ORDERINGS = ["balanced-accuracy", "boschloo", "z-pooled"]
 NULLS = [*((name, 0.5) for name in ORDERINGS), ("balanced-accuracy", 0.75)]

@@ -5,9 +5,9 @@ import re
 
 import numpy as np
 import pytest
-from oracle import random_tables
 
 import imbstats
+from oracle import random_tables
 
 FUNCTIONS = [
     imbstats.pvalue,

@@ -3,10 +3,10 @@
 import json
 
 import numpy as np
-import oracle
 import pytest
 
 import imbstats
+import oracle
 from imbstats.cli import main
 
 ORDERINGS = ["balanced-accuracy", "boschloo", "z-pooled", "posterior"]

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from oracle import random_tables
 
 import imbstats
 from imbstats import _core
+from oracle import random_tables
 
 INSTRUCTION_SETS = ["baseline", "avx2", "avx512"]
 SUPPORTED = INSTRUCTION_SETS[: INSTRUCTION_SETS.index(_core.instruction_set()) + 1]

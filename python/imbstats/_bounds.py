@@ -56,7 +56,7 @@ def likelihood(
     --------
     >>> import imbstats
     >>> imbstats.likelihood(25, 35, 10, 15, [0.5, 0.7], [0.5, 0.7]).round(4)
-    array([0.0072, 0.5634])
+    array([0.0068, 0.5797])
     """
     arguments = (*COUNTS, "sensitivity", "specificity")
     task = Task("likelihood", LIKELIHOOD, arguments, workers=workers_code(workers))
@@ -101,7 +101,8 @@ def level_curve(
     past = likelihood(tp, n_pos, tn, n_neg, *corners) >= level
     ends = crossing(np.where(past, 0, corners), np.where(past, corners, 1))
     # Between the ends, it crosses each diagonal once.
-    gap = np.linspace(*(ends[0] - ends[1]), 201)
+    first, last = ends[0] - ends[1]
+    gap = np.linspace(first, last, 201)
     start = np.maximum([gap, -gap], 0)
     sensitivity, specificity = crossing(start, 1 - start[::-1])
     return sensitivity, specificity

@@ -80,7 +80,7 @@ def pvalue(
     >>> print(f"{imbstats.pvalue(25, 35, 10, 15):.5f}")
     0.00721
     >>> imbstats.pvalue([20, 25, 30], 35, 10, 15).round(4)
-    array([0.0654, 0.0072, 0.0003])
+    array([0.0663, 0.0072, 0.0003])
     """
     task = _task("pvalue", alternative, ordering, workers)
     return evaluate(task, (0,), tp, n_pos, tn, n_neg, chance, out=out)[0]

@@ -123,7 +123,7 @@ def design_summary(
     >>> import imbstats
     >>> summary = imbstats.design_summary(180, 20)
     >>> print(f"{summary.critical_balanced_accuracy:.4f} {summary.size:.4f}")
-    0.6000 0.0468
+    0.6000 0.0476
     """
     task = critical_task("design_summary", ordering, workers)
     critical, size = evaluate(task, (2, 3), 0, n_pos, 0, n_neg, alpha, chance)

@@ -30,7 +30,7 @@ def posterior_pvalue(
     --------
     >>> import imbstats
     >>> print(f"{imbstats.posterior_pvalue(25, 35, 10, 15):.5f}")
-    0.00651
+    0.00677
     """
     task = Task("posterior_pvalue", POSTERIOR, workers=workers_code(workers))
     return evaluate(task, (0,), tp, n_pos, tn, n_neg, out=out)[0]

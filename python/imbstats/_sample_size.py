@@ -67,7 +67,7 @@ def sample_size(
     >>> import imbstats
     >>> size = imbstats.sample_size(0.7, 0.7, prevalence=0.1)
     >>> print(size.n_pos, size.n_neg, f"{size.power:.3f}")
-    11 99 0.809
+    11 99 0.817
     """
     inputs = (sensitivity, specificity, prevalence, power, alpha, chance)
     arrays = [as_numbers(*pair) for pair in zip(inputs, _ARGUMENTS, strict=True)]

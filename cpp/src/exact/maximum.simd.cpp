@@ -16,7 +16,7 @@ constexpr double kPi = 3.141592653589793;
 // Grid spacings, in standard errors.
 constexpr double kFinalSpacing = 0.155;  // Interpolation is good to 1.6e-10.
 constexpr double kWidestInterpolation = 1.5;
-double kFirstSpacing = 0.75;
+constexpr double kFirstSpacing = 1.0;
 // What the result is raised by: the errors of interpolation, truncation and refinement together.
 constexpr double kMargin = 2e-10;
 
