@@ -34,7 +34,9 @@ OPTIONS = [
 ]
 
 
-def shapes(rng: np.random.Generator, rows: int, size: int, chance: float) -> Iterator[tuple[str, Tables]]:
+def shapes(
+    rng: np.random.Generator, rows: int, size: int, chance: float
+) -> Iterator[tuple[str, Tables]]:
     for name, span in SCORES.items():
         yield name, distinct_designs(rng, rows, size, chance=chance, standard_errors=span)
     _, n_pos, _, n_neg = distinct_designs(rng, rows, size)
@@ -42,7 +44,10 @@ def shapes(rng: np.random.Generator, rows: int, size: int, chance: float) -> Ite
     yield "recalls 0.8 and 0.6", (n_pos * 4 // 5, n_pos, n_neg * 3 // 5, n_neg)
     total = np.unique(n_pos + n_neg)
     three = np.full_like(total, 3)
-    yield "3 against the rest", (rng.integers(total - 2), total - 3, rng.integers(1, three + 1), three)
+    yield (
+        "3 against the rest",
+        (rng.integers(total - 2), total - 3, rng.integers(1, three + 1), three),
+    )
     half = total // 2
     hits = rng.binomial(half, chance, (2, len(half)))
     yield "nearly equal classes", (hits[0], half + 1, hits[1], half)
@@ -73,7 +78,9 @@ def main() -> None:
         peer *= size / np.sum(sample[1] + sample[3])
         results.sort(reverse=True)
         median = results[len(results) // 2][0]
-        print(f"\n{size:,} examples, {len(results)} cases: median {duration(median)}, {peer / median:.0f}×")
+        print(
+            f"\n{size:,} examples, {len(results)} cases: median {duration(median)}, {peer / median:.0f}×"
+        )
         for seconds, label in results[: arguments.worst]:
             report(label, seconds, "yardstick", peer)
 

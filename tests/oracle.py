@@ -98,16 +98,20 @@ def log_pvalue_table(n_pos, n_neg, chance=0.5, ordering="balanced-accuracy"):
     return best[rank]
 
 
-def log_pvalue(tp, n_pos, tn, n_neg, chance=0.5):
-    """One larger table, all in logarithms, under the default ordering."""
+def log_likelihood(tp, n_pos, tn, n_neg, sensitivity, specificity):
+    """Eq. 16, all in logarithms."""
     needed = tp * n_neg + (tn - np.arange(n_neg + 1)) * n_pos
     least_tp = np.clip(-(-needed // n_neg), 0, n_pos + 1)
+    masses = np.pad(log_binomial(n_pos, sensitivity), [(0, 0), (0, 1)], constant_values=-np.inf)
+    tails = np.logaddexp.accumulate(masses[:, ::-1], axis=1)[:, ::-1]
+    return logsumexp(tails[:, least_tp] + log_binomial(n_neg, specificity), axis=1)
+
+
+def log_pvalue(tp, n_pos, tn, n_neg, chance=0.5):
+    """One larger table, under the default ordering."""
 
     def curve(angles):
-        sensitivity, specificity = null_points(angles, chance)
-        masses = np.pad(log_binomial(n_pos, sensitivity), [(0, 0), (0, 1)], constant_values=-np.inf)
-        tails = np.logaddexp.accumulate(masses[:, ::-1], axis=1)[:, ::-1]
-        return logsumexp(tails[:, least_tp] + log_binomial(n_neg, specificity), axis=1)
+        return log_likelihood(tp, n_pos, tn, n_neg, *null_points(angles, chance))
 
     angles = null_grid(n_pos + n_neg, 25)
     values = curve(angles)

@@ -59,6 +59,35 @@ def test_p_values_that_underflow(table, chance):
     oracle.assert_log_close(imbstats.log_pvalue(*table, chance=chance), expected)
 
 
+@pytest.mark.parametrize("ordering", ORDERINGS[1:])
+def test_a_tiny_p_value_under_the_other_orderings(ordering):
+    n_pos, n_neg, tp, tn = 3000, 40, 2999, 39
+    observed = oracle.extremeness(tp, n_pos, tn, n_neg, ordering)
+    region = np.zeros((n_pos + 1, n_neg + 1), bool)
+    for hits, correct in np.ndindex(8, 8):
+        outcome = (n_pos - hits, n_pos, n_neg - correct, n_neg)
+        region[outcome[::2]] = oracle.extremeness(*outcome, ordering) >= observed
+    assert not region[-8].any()
+    assert not region[:, -8].any()
+    result = imbstats.exact_test(tp, n_pos, tn, n_neg, ordering=ordering)
+    null = np.append(np.linspace(0.9, 1, 500), result.null_sensitivity)
+    oracle.assert_log_close(
+        result.log_pvalue, np.log(oracle.probability(region, null, 1 - null).max())
+    )
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_deep_tails_of_large_tables_match_the_full_sum(seed):
+    rng = np.random.default_rng(seed)
+    n_pos, n_neg, chance = rng.integers(10**5), rng.integers(10**4), rng.choice([0.5, 0.3])
+    table = (rng.binomial(n_pos, 0.8), n_pos, rng.binomial(n_neg, 0.7), n_neg)
+    result = imbstats.exact_test(*table, chance=chance)
+    sensitivity = result.null_sensitivity + np.linspace(-0.01, 0.01, 21)
+    sensitivity = np.clip(sensitivity, 0, 2 * chance)
+    expected = oracle.log_likelihood(*table, sensitivity, 2 * chance - sensitivity).max()
+    oracle.assert_log_close(result.log_pvalue, expected)
+
+
 @pytest.mark.parametrize(
     ("table", "ordering", "expected"),
     [

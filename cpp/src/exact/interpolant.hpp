@@ -73,9 +73,7 @@ struct Peak {
 
 class Interpolant {
  public:
-  static constexpr double kTolerance = 1e-11;
-
-  explicit Interpolant(const double* samples) {
+  Interpolant(const double* samples, double tolerance) : tolerance_(tolerance) {
     for (int i = 0; i < kStencil; ++i)
       for (int k = 0; k < kStencil; ++k) {
         power_[k] += kWeights.power[i][k] * samples[i];
@@ -83,7 +81,7 @@ class Interpolant {
       }
   }
 
-  // The maximum on [0, 1], to within kTolerance, unless it is below `to_beat`.
+  // The maximum on [0, 1], to within the tolerance, unless it is below `to_beat`.
   Peak maximum(double to_beat) const {
     Peak best{to_beat, 0};
     search(bernstein_, 0, 1, best);
@@ -105,7 +103,7 @@ class Interpolant {
     if (c[0] > best.value) best = {c[0], low};
     if (c[kDegree] > best.value) best = {c[kDegree], high};
     const double* top = std::max_element(c, c + kStencil);
-    if (*top <= best.value + kTolerance) return;
+    if (*top <= best.value + tolerance_) return;
     if (std::is_sorted(c, top) && std::is_sorted(top, c + kStencil, std::greater<>())) {
       const Peak peak = golden_section(c, low, high);
       if (peak.value > best.value) best = peak;
@@ -130,7 +128,7 @@ class Interpolant {
     // The next probe is `step` from the best point, on the side where the bracket is longer.
     double step = (kMajor - kMinor) * (high - low);
     double shortfall = kDegree * (kDegree - 1) * bend * kMajor * kMajor / 2;
-    for (; shortfall > kTolerance; shortfall *= kMajor * kMajor) {
+    for (; shortfall > tolerance_; shortfall *= kMajor * kMajor) {
       const Peak probe{at(best.position + step), best.position + step};
       step *= probe.value > best.value ? kMajor : -kMajor;
       if (probe.value > best.value) best = probe;
@@ -138,7 +136,7 @@ class Interpolant {
     return best;
   }
 
-  double power_[kStencil] = {}, bernstein_[kStencil] = {};
+  double tolerance_, power_[kStencil] = {}, bernstein_[kStencil] = {};
 };
 
 IMBSTATS_SIMD_END

@@ -75,13 +75,13 @@ class FisherWalker {
   }
 
   void raise_a() {
-    const double share = mass_ / (double(at.a + 1) * unclaimed());
+    const double share = 1 / double((at.a + 1) * unclaimed());
     advance(-share * double((at.n2 - at.b) * (at.a + 1)), share * (at.n1 - at.a));
     ++at.a;
   }
 
   void raise_b() {
-    const double share = mass_ * (at.n2 - at.b) / (double(at.b + 1) * unclaimed());
+    const double share = (at.n2 - at.b) / double((at.b + 1) * unclaimed());
     advance(share * at.a, share);
     ++at.b;
   }
@@ -91,10 +91,12 @@ class FisherWalker {
  private:
   static constexpr double kRounding = 4 * std::numeric_limits<double>::epsilon();
 
-  double unclaimed() const { return double(at.n1 + at.n2 - at.a - at.b); }
+  std::int64_t unclaimed() const { return at.n1 + at.n2 - at.a - at.b; }
 
-  void advance(double term, double mass_per_count) {
-    mass_ = mass_per_count * (at.a + at.b + 1);
+  // The factors do not depend on the mass, which keeps their division off the critical path.
+  void advance(double term_factor, double mass_factor) {
+    const double term = mass_ * term_factor;
+    mass_ *= mass_factor * (at.a + at.b + 1);
     mass_error_ += kRounding;
     tail_ += term;
     tail_error_ += std::abs(term) * mass_error_ + std::abs(tail_) * kRounding;

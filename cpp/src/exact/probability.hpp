@@ -6,102 +6,21 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 
-#include "exact/region.hpp"
+#include "exact/window.hpp"
 #include "runtime/cancel.hpp"
-#include "simd/elementary.hpp"
-#include "special/binomial.hpp"
-
-#define IMBSTATS_EACH_VECTOR _Pragma("GCC unroll 8") for (int v = 0; v < kVectors; ++v)
 
 IMBSTATS_SIMD_BEGIN
 
-// Success probabilities of one class, at least 1e-75 from 0 and 1, and rising from lane to lane.
-template <int kVectors>
-struct Rates {
-  Doubles q[kVectors], complement[kVectors];
-};
-
-// The counts of one class that matter, and the ratios that lead down through them.
-template <int kVectors>
-class CountWindow {
- public:
-  static constexpr int kMostRatios = 512;
-
-  // Each side leaves out a probability of at most exp(-depth), by Bernstein's inequality.
-  CountWindow(std::int64_t trials, const Rates<kVectors>& rates, double depth)
-      : n_(trials), rates_(rates) {
-    const double n = trials, third = depth / 3;
-    const double q_low = rates.q[0][0], q_high = rates.q[kVectors - 1][kDoubles - 1];
-    const double rest_low = rates.complement[0][0];
-    const double rest_high = rates.complement[kVectors - 1][kDoubles - 1];
-    const double below = third + std::sqrt(third * third + 2 * depth * n * q_low * rest_low);
-    const double above = third + std::sqrt(third * third + 2 * depth * n * q_high * rest_high);
-    low = static_cast<std::int64_t>(std::max(n * q_low - below + 1, 0.0));
-    high = static_cast<std::int64_t>(std::min(n * q_high + above, n));
-  }
-
-  // Fixes the window, and how many steps fit in a change of scale of 2^bits.
-  void start(double bits) {
-    IMBSTATS_EACH_VECTOR odds_against[v] = rates_.complement[v] / rates_.q[v];
-    const double most = odds_against[0][0], least = odds_against[kVectors - 1][kDoubles - 1];
-    const double steepest =
-        std::max(most * high / (n_ - high + 1), (n_ - low) / (least * (low + 1)));
-    const double bits_per_step = exponent_of(broadcast<Doubles>(steepest + 1))[0] + 1;
-    // In a small class, the binomial coefficients add at most n bits over all steps together.
-    const double odds_bits = exponent_of(broadcast<Doubles>(std::max(most, 1 / least)))[0] + 1;
-    const double steps = std::max(bits / bits_per_step, (bits - n_) / odds_bits);
-    stride_ = static_cast<int>(std::min<double>(steps, kMostRatios));
-    top = end = high;
-  }
-
-  // Loads the next ratios: ratios[top - k] * odds_against is P(k - 1) / P(k), for k above `end`.
-  void refill() {
-    top = end;
-    end = std::max(top - stride_, low - 1);
-    Doubles k = double(top) - lane_numbers();
-    for (int i = 0; i < top - end; i += kDoubles, k -= kDoubles)
-      store(ratios + i, k / (double(n_ + 1) - k));
-  }
-
-  // Adds log P(high), the scale at which the walk starts.
-  void add_log_start(Doubles* sum) const {
-    const double peak = log_binomial_peak(high, n_);
-    IMBSTATS_EACH_VECTOR sum[v] += peak;
-    subtract_deviance(sum, high, rates_.q);
-    subtract_deviance(sum, n_ - high, rates_.complement);
-  }
-
-  std::int64_t low, high, top = 0, end = 0;
-  Doubles odds_against[kVectors];
-  double ratios[kMostRatios];
-
- private:
-  void subtract_deviance(Doubles* sum, double k, const Doubles* rate) const {
-    if (k == 0) {
-      IMBSTATS_EACH_VECTOR sum[v] -= double(n_) * rate[v];
-      return;
-    }
-    const double scale = n_ / k;
-    IMBSTATS_EACH_VECTOR {
-      const Doubles ratio = scale * rate[v];
-      sum[v] -= k * (ratio - 1 - log(ratio));
-    }
-  }
-
-  std::int64_t n_;
-  const Rates<kVectors>& rates_;
-  int stride_ = 0;
-};
-
-// Stores log L for each lane. Terms that add up to less than 4 exp(-depth) may be left out.
+// Stores log L for each lane. Terms that add up to less than 5 exp(-depth) may be left out.
 template <int kVectors>
 void log_probability(const Region& region, const Rates<kVectors>& rates_1,
                      const Rates<kVectors>& rates_2, double depth, double* out) {
   CountWindow<kVectors> as(region.n1, rates_1, depth), bs(region.n2, rates_2, depth);
   bs.high = std::min(bs.high, region.last_b(as.high));
+  if (depth > 200 && bs.high >= bs.low && as.high - region.first_a(bs.low) > 1000)
+    narrow_to_dominant_stretch(region, rates_1, rates_2, depth, as, bs);
   if (bs.high < bs.low) {
     std::fill_n(out, kVectors * kDoubles, -std::numeric_limits<double>::infinity());
     return;

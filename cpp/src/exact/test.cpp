@@ -26,8 +26,9 @@ TestResult one_sided(const Table& table, double chance, bool less, Ranking ranki
 TestResult two_sided(const Table& table, double chance, Ranking ranking) {
   const bool less = balanced_accuracy(outcome_of(table)) < chance;
   TestResult result = one_sided(table, chance, less, ranking, -kLogTwo);
-  // If the two regions cover all outcomes, as all but Boschloo's do, one side is at least 1/2.
-  if (result.log_pvalue > -kLogTwo || ranking == Ranking::boschloo) {
+  // Both regions together hold all outcomes, so one side is at least 1/2. Boschloo's need not, but
+  // the far side holds the quadrant behind the outcome, and both its medians make that 1/4.
+  if (result.log_pvalue > (ranking == Ranking::boschloo ? -2 : -1) * kLogTwo) {
     const double log_ceiling = std::min(result.log_pvalue, -kLogTwo);
     const TestResult other = one_sided(table, chance, !less, ranking, log_ceiling);
     if (other.log_pvalue < result.log_pvalue) result = other;

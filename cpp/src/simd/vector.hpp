@@ -43,6 +43,9 @@
 #define IMBSTATS_SIMD_END } IMBSTATS_TARGET_POP
 // clang-format on
 
+// A loop over v below the enclosing kVectors, unrolled so that arrays of vectors stay in registers.
+#define IMBSTATS_EACH_VECTOR _Pragma("GCC unroll 8") for (int v = 0; v < kVectors; ++v)
+
 IMBSTATS_SIMD_BEGIN
 
 // Keep these types in registers and on the stack. Heap storage is plain scalars, via load and
@@ -79,6 +82,12 @@ inline Vector larger(Vector x, Vector y) {
 template <class Vector>
 inline Vector smaller(Vector x, Vector y) {
   return x < y ? x : y;
+}
+
+inline double largest_lane(Doubles x) {
+  double largest = x[0];
+  for (int lane = 1; lane < kDoubles; ++lane) largest = x[lane] > largest ? x[lane] : largest;
+  return largest;
 }
 
 IMBSTATS_SIMD_END

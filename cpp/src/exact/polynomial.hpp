@@ -1,0 +1,114 @@
+// For a small table at chance 0.5, the probability of a region as a polynomial in u = q1 = q2:
+// L = sum over s of w[s] u^s (1 - u)^(N - s), where w[s] counts the ways to reach the region with
+// a + b = s. Once w is known, a point costs one multiply-add a term, and nothing needs a logarithm.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "exact/region.hpp"
+#include "simd/vector.hpp"
+
+IMBSTATS_SIMD_BEGIN
+
+// Up to here every weight and every p-value is far inside the range of a double.
+constexpr int kMostPolynomialExamples = 511;
+
+// k! / 128^k, which stays in range, and its reciprocal. The powers cancel in a binomial
+// coefficient.
+struct ScaledFactorials {
+  double of[kMostPolynomialExamples + 1] = {1}, inverse[kMostPolynomialExamples + 1] = {1};
+
+  constexpr ScaledFactorials() {
+    for (int k = 1; k <= kMostPolynomialExamples; ++k) {
+      of[k] = of[k - 1] * k / 128;
+      inverse[k] = 1 / of[k];
+    }
+  }
+};
+
+inline constexpr ScaledFactorials kFactorials;
+
+class RegionPolynomial {
+ public:
+  // The region must not be empty, nor hold an outcome with a = 0 or b = n2.
+  explicit RegionPolynomial(const Region& region) : total_(int(region.n1 + region.n2)) {
+    const int n1 = int(region.n1), n2 = int(region.n2), last_b = int(region.last_b(n1));
+    first_ = int(region.first_a(0)), last_ = n1 + last_b;
+    double row_1[kSize], row_2[kSize], per_way[kSize];
+    fill_binomials(n1, row_1);
+    fill_binomials(n2, row_2);
+    fill_binomials(total_, weights_);
+    const double scale = kFactorials.inverse[total_] / 128;
+    for (int s = first_; s <= last_; ++s)  // 1 / (s C(N, s))
+      per_way[s] = kFactorials.of[s - 1] * kFactorials.of[total_ - s] * scale;
+
+    unsigned char is_corner[kSize] = {};
+    Region::Descent edge(region, last_b);
+    for (int b = last_b; b >= 0; --b, edge.next()) is_corner[edge.first_a() + b] = 1;
+
+    // Reveal the examples called class 1 one at a time. At each s the staircase has one point at
+    // which the count can enter the region (a corner), or else one at which it has just left it.
+    double inside = 0;
+    for (int s = first_, b = 0; s <= last_; b += is_corner[s++]) {
+      inside += row_1[s - b] * row_2[b] * per_way[s] * (is_corner[s] * s - b);
+      weights_[s] *= inside;
+    }
+    std::fill(weights_ + first_ / kBlock * kBlock, weights_ + first_, 0.0);
+    std::fill(weights_ + last_ + 1, weights_ + (last_ / kBlock + 1) * kBlock, 0.0);
+  }
+
+  // Stores L at points u >= 1e-6 from both ends, which rise from lane to lane. Terms that add up to
+  // less than 2 exp(-depth) times the maximum of L may be left out.
+  template <int kVectors>
+  void evaluate(const Doubles* u, const Doubles* complement, double depth, double* out) const {
+    // Hoeffding's inequality. No w[s] / C(N, s) exceeds the maximum by more than sqrt(2 N) < e^3.5.
+    const double reach = std::sqrt((depth + 3.5) / 2 * total_);
+    const int first = std::max(first_, int(total_ * u[0][0] - reach));
+    const int last = std::min(last_, int(total_ * u[kVectors - 1][kDoubles - 1] + reach));
+
+    // Horner's rule in the odds within a block, and in homogeneous form from block to block.
+    Doubles odds[kVectors], up[kVectors], down[kVectors], power[kVectors], sum[kVectors];
+    IMBSTATS_EACH_VECTOR {
+      odds[v] = u[v] / complement[v];
+      up[v] = u[v], down[v] = complement[v], power[v] = broadcast<Doubles>(1.0), sum[v] = Doubles{};
+    }
+    for (int bit = 1; bit < kBlock; bit *= 2) {
+      const double is_set = (total_ & bit) != 0;
+      IMBSTATS_EACH_VECTOR {
+        power[v] *= down[v] * is_set + (1 - is_set);
+        up[v] *= up[v];
+        down[v] *= down[v];
+      }
+    }
+    for (int s = total_ / kBlock * kBlock; s >= 0; s -= kBlock) {
+      IMBSTATS_EACH_VECTOR sum[v] = flushed(sum[v] * up[v]);
+      if (s <= last && s + kBlock > first) {
+        Doubles block[kVectors];
+        IMBSTATS_EACH_VECTOR block[v] = broadcast<Doubles>(weights_[s + kBlock - 1]);
+#pragma GCC unroll 16
+        for (int i = kBlock - 2; i >= 0; --i)
+          IMBSTATS_EACH_VECTOR block[v] = block[v] * odds[v] + weights_[s + i];
+        IMBSTATS_EACH_VECTOR sum[v] += block[v] * power[v];
+      }
+      IMBSTATS_EACH_VECTOR power[v] = flushed(power[v] * down[v]);
+    }
+    IMBSTATS_EACH_VECTOR store(out + v * kDoubles, sum[v]);
+  }
+
+ private:
+  static constexpr int kBlock = 16, kSize = kMostPolynomialExamples + 1;
+
+  static void fill_binomials(int n, double* row) {
+    for (int k = 0; k <= n; ++k)
+      row[k] = kFactorials.of[n] * kFactorials.inverse[k] * kFactorials.inverse[n - k];
+  }
+
+  // Drops what is negligible before it becomes a slow subnormal number.
+  static Doubles flushed(Doubles x) { return x < 0x1p-680 ? Doubles{} : x; }
+
+  int total_, first_, last_;
+  double weights_[kSize];
+};
+
+IMBSTATS_SIMD_END
