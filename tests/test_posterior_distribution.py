@@ -4,6 +4,7 @@ import math
 import pickle
 import tracemalloc
 from fractions import Fraction
+from pathlib import Path
 
 import mpmath as mp
 import numpy as np
@@ -15,6 +16,7 @@ import imbstats
 from imbstats import posterior
 from posterior_oracle import TABLE, integrated, rational_pdf_and_cdf
 
+PAGE = Path(__file__).parents[1] / "docs" / "posterior.md"
 PRIORS = [(1, 1), (0.5, 0.5), (0.01, 0.3), (30, 2.5), (1e-9, 1e-9)]
 POINTWISE = ["pdf", "cdf", "sf", "ppf", "isf"]
 SUMMARIES = ["mean", "median", "mode", "var", "std"]
@@ -278,8 +280,10 @@ def test_documented_type_one_errors(n_pos, n_neg, quoted):
     worst = (hits * (rejected @ correct_rejections)).sum(axis=0).max()
     assert f"{worst:.3f}" == quoted
     assert quoted in posterior.__doc__
+    assert f"| {n_pos} and {n_neg} | {quoted} |" in PAGE.read_text("utf-8")
 
 
 def test_documented_score_of_always_predicting_the_majority():
     assert f"{posterior(190, 190, 0, 10).cdf(0.5):.3f}" == "0.054"
     assert "0.054" in posterior.__doc__
+    assert "0.054" in PAGE.read_text("utf-8")
