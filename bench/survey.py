@@ -64,7 +64,6 @@ def main() -> None:
         scale = max(size / 10**6, 1)
         sample = distinct_designs(rng, rows, int(size / scale))
         sample = first_rows(sample, max(1, rows // 4))
-        yardstick(first_rows(sample, 1))
         results = []
         for options in OPTIONS:
             if "ordering" in options and size > 8e6:
@@ -74,7 +73,7 @@ def main() -> None:
                 (seconds,) = best_times(ours, rounds=3 if size < 10**7 else 1)
                 label = ", ".join([name, *map(str, options.values())])
                 results.append((seconds / np.sum(tables[1] + tables[3]) * size, label))
-        (peer,) = best_times(partial(yardstick, sample), rounds=3)
+        (peer,) = best_times(partial(yardstick, *sample), rounds=3)
         peer *= size / np.sum(sample[1] + sample[3])
         results.sort(reverse=True)
         median = results[len(results) // 2][0]

@@ -6,10 +6,13 @@ import os
 import shutil
 import subprocess
 import tempfile
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
+
+from timing import best_times
 
 Tables = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
@@ -60,9 +63,21 @@ def _textbook() -> ctypes.CDLL:
     return ctypes.CDLL(str(library))
 
 
-def yardstick(tables: tuple) -> np.ndarray:
+def yardstick(*tables: np.ndarray) -> np.ndarray:
     """log p by textbook.cpp. The first call compiles it."""
     rows = np.ascontiguousarray(np.column_stack(tables), np.int64)
     out = np.empty(len(rows))
     _textbook().textbook_log_pvalues(rows.ctypes, ctypes.c_int64(len(rows)), out.ctypes)
     return out
+
+
+def scipy_tests(test: Callable, *tables: np.ndarray) -> None:
+    for tp, n_pos, tn, n_neg in zip(*tables, strict=True):
+        test([[tp, n_neg - tn], [n_pos - tp, tn]], alternative="greater")
+
+
+def per_table(*jobs: tuple[Callable, Tables], rounds: int = 5) -> list[float]:
+    """Each function's seconds a table. Slow ones get fewer tables, so sizes are evened out."""
+    seconds = best_times(*(partial(function, *tables) for function, tables in jobs), rounds=rounds)
+    sizes = [tables[1] + tables[3] for _, tables in jobs]
+    return [time / size.sum() * sizes[0].mean() for time, size in zip(seconds, sizes, strict=True)]

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from ._result import ExactTestResult as ExactTestResult
     from ._sample_size import sample_size as sample_size
     from ._scores import pvalue_from_score as pvalue_from_score
+    from ._scores import score_test as score_test
     from ._simulation import simulate as simulate
 
 # Loaded on first use, so that importing the package stays cheap.
@@ -34,6 +35,7 @@ _HOMES = {
     "ExactTestResult": "_result",
     "balanced_accuracy_test": "_labels",
     "pvalue_from_score": "_scores",
+    "score_test": "_scores",
     "lower_bound": "_bounds",
     "likelihood": "_bounds",
     "level_curve": "_bounds",

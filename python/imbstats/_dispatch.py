@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-# Takes plain numeric arrays and ``out=``, and returns an array in which NaN gives NaN.
+# Takes plain numeric arrays and returns an array, in which NaN gives NaN. It must fill ``out=``.
 Kernel = Callable[..., Any]
 
 

@@ -1,0 +1,95 @@
+"""How time and memory grow with the examples and the rows, and what layouts and batches cost."""
+
+import tracemalloc
+from collections.abc import Callable
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+
+import imbstats
+from timing import best_times, duration, report
+from workloads import distinct_designs, one_design, per_table
+
+
+def show_growth(label: str, seconds: list[float], extra: str = "") -> None:
+    steepest = max(later / earlier for earlier, later in pairwise(seconds))
+    times = " ".join(f"{duration(time):>8}" for time in seconds)
+    print(f"{label:<30}{times} | at most {steepest:.1f}× a step{extra}")
+
+
+def shuffled_designs(rng: np.random.Generator, rows: int) -> tuple:
+    design = rng.integers(100, size=rows)
+    _, n_pos, _, n_neg = (
+        column[design] for column in distinct_designs(np.random.default_rng(0), 100, 200)
+    )
+    return rng.binomial(n_pos, 0.5), n_pos, rng.binomial(n_neg, 0.5), n_neg
+
+
+def python_peak(job: Callable[[], object]) -> int:
+    tracemalloc.start()
+    job()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
+
+
+def main() -> None:
+    rng = np.random.default_rng()
+    pvalue = partial(imbstats.log_pvalue, workers=1)
+
+    print("One table of 10, 100, ... examples:")
+    for label, function, largest, deep in (
+        ("pvalue", pvalue, 9, False),
+        ("pvalue, recalls 0.8 and 0.6", pvalue, 9, True),
+        ("pvalue, chance 0.48", partial(pvalue, chance=0.48), 9, False),
+        ("boschloo", partial(pvalue, ordering="boschloo"), 7, False),
+        ("boschloo, recalls 0.8 and 0.6", partial(pvalue, ordering="boschloo"), 7, True),
+        ("z-pooled", partial(pvalue, ordering="z-pooled"), 7, False),
+        ("lower_bound", partial(imbstats.lower_bound, workers=1), 9, False),
+        ("posterior_pvalue", partial(imbstats.posterior_pvalue, workers=1), 9, False),
+    ):
+        seconds = []
+        for size in 10 ** np.arange(1, largest + 1):
+            n_pos, n_neg = int(size * 0.7) - 1, int(size * 0.3) + 1
+            recall = 0.5 + (1 / n_pos + 1 / n_neg) ** 0.5 / 2
+            tp, tn = (0.8 * n_pos, 0.6 * n_neg) if deep else (recall * n_pos, recall * n_neg)
+            job = partial(function, int(tp), n_pos, int(tn), n_neg)
+            seconds += best_times(job, rounds=int(np.clip(10**8 // size, 1, 9)))
+        show_growth(label, seconds)
+
+    print("\n10**4, 10**5, 10**6 and 10**7 rows:")
+    for label, draw in (
+        ("one design, 180/20", partial(one_design, n_pos=180, n_neg=20)),
+        ("one design, 90,000/10,000", partial(one_design, n_pos=90_000, n_neg=10_000)),
+        ("100 shuffled designs", shuffled_designs),
+    ):
+        jobs = [partial(pvalue, *draw(rng, 10**power)) for power in range(4, 8)]
+        extra = f"; {python_peak(jobs[-1]) / 10**7:.1f} bytes a row"
+        show_growth(label, best_times(*jobs, rounds=3), extra)
+
+    print()
+    tp, n_pos, tn, n_neg = one_design(rng, 10**7, 180, 20)
+    full = (np.full(10**7, n_pos), np.full(10**7, n_neg))
+    for label, columns in (
+        ("float64", (tp.astype(float), n_pos, tn.astype(float), n_neg)),
+        ("int32", (tp.astype(np.int32), n_pos, tn.astype(np.int32), n_neg)),
+        ("strided", (np.repeat(tp, 2)[::2], n_pos, np.repeat(tn, 2)[::2], n_neg)),
+        ("Fortran order", (tp.reshape(2000, -1).T, n_pos, tn.reshape(2000, -1).T, n_neg)),
+        ("class sizes as arrays", (tp, full[0], tn, full[1])),
+    ):
+        ours, peer = best_times(partial(pvalue, *columns), partial(np.add, *columns[::2]))
+        report(f"10**7 rows of 180/20, {label}", ours, "tp + tn", peer)
+
+    tables = distinct_designs(rng, 5000, 200)
+    for label, function in (
+        ("exact_test", partial(imbstats.exact_test, workers=1)),
+        ("likelihood", lambda *table: imbstats.likelihood(*table, 0.6, 0.5, workers=1)),
+        ("design_summary", lambda *table: imbstats.design_summary(*table[1::2], workers=1)),
+    ):
+        ours, peer = per_table((function, tables), (pvalue, tables))
+        report(f"{label}, distinct designs of 200", ours, "pvalue", peer)
+
+
+if __name__ == "__main__":
+    main()
