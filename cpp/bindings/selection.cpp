@@ -58,12 +58,13 @@ py::tuple path(const Features& features, const Labels& labels, double l1_ratio,
 py::dict select_stably(const Features& features, const Labels& labels,
                        const std::vector<double>& l1_ratios, const std::vector<double>& fractions,
                        bool roc_auc, bool halves, std::size_t n_folds, std::uint64_t seed,
-                       std::size_t n_subsamples, std::size_t n_decoys, double tol, int max_iter,
-                       int workers, const py::function& report) {
+                       std::size_t n_subsamples, std::size_t n_decoys, std::size_t allowed_decoys,
+                       double tol, int max_iter, int workers, const py::function& report) {
   const Dataset data = dataset_of(features, labels);
   const SelectionRequest request{
       l1_ratios,    fractions, scoring_of(roc_auc), plan_of(halves, n_folds, seed),
-      n_subsamples, n_decoys,  {tol, max_iter},     workers};
+      n_subsamples, n_decoys,  allowed_decoys,      {tol, max_iter},
+      workers};
   auto supports = zeros<std::uint8_t>(n_subsamples, data.n_columns);
   auto converged = zeros<std::uint8_t>(n_subsamples);
   auto iterations = zeros<int>(n_subsamples);
@@ -86,9 +87,9 @@ py::dict select_stably(const Features& features, const Labels& labels,
                   "penalties"_a = penalties, "scores"_a = scores, "converged"_a = converged,
                   "iterations"_a = iterations,
                   "decoys_by_count"_a = array_of(calibration.decoys_by_count),
-                  "decoys_above_all"_a = calibration.decoys_above_all,
-                  "correlations"_a = array_of(calibration.correlations),
-                  "decoy_correlations"_a = array_of(calibration.decoy_correlations));
+                  "entry_points"_a = array_of(calibration.entry_points),
+                  "decoy_entry_point"_a = calibration.decoy_entry_point,
+                  "entries_converged"_a = calibration.converged);
 }
 
 py::tuple subsample(const Labels& labels, bool halves, std::size_t n_folds, std::uint64_t seed,
@@ -111,8 +112,8 @@ void register_selection(py::module_& module) {
   module.def("path", path, "X"_a, "y"_a, "l1_ratio"_a, "penalties"_a, "relative"_a, "tol"_a,
              "max_iter"_a);
   module.def("select", select_stably, "X"_a, "y"_a, "l1_ratios"_a, "fractions"_a, "roc_auc"_a,
-             "halves"_a, "n_folds"_a, "seed"_a, "n_subsamples"_a, "n_decoys"_a, "tol"_a,
-             "max_iter"_a, "workers"_a, "report"_a);
+             "halves"_a, "n_folds"_a, "seed"_a, "n_subsamples"_a, "n_decoys"_a, "allowed_decoys"_a,
+             "tol"_a, "max_iter"_a, "workers"_a, "report"_a);
   module.def("subsample", subsample, "y"_a, "halves"_a, "n_folds"_a, "seed"_a, "index"_a);
   module.def("score", score, "positives"_a, "negatives"_a, "roc_auc"_a);
 }

@@ -23,13 +23,9 @@ IMBSTATS_DECLARE_SIMD(
     void fit_subsample(const Dataset& data, const SelectionRequest& request, std::size_t index,
                        const SelectionOutput& output, Decoys& decoys);
 
-    // Counts the decoys whose product with `residuals`, standardised over `rows`, exceeds `l1`.
-    void count_decoys(const Dataset& data, const Rows& rows, const std::vector<double>& residuals,
-                      double l1, Decoys& decoys);
-
-    // Fills in the correlations of `calibration`, given the count of a decoy always selected.
-    void correlate(const Dataset& data, const Decoys& decoys, std::size_t always,
-                   Calibration& calibration);)
+    // Fills in the entry points of `calibration`, once all subsamples have counted the decoys.
+    void trace_entries(const Dataset& data, const SelectionRequest& request, const Decoys& decoys,
+                       Calibration& calibration);)
 // clang-format on
 
 }  // namespace imbstats

@@ -29,7 +29,7 @@ Calibration select_variables(const Dataset& data, const SelectionRequest& reques
   Calibration calibration;
   calibration.decoys_by_count.resize(request.n_subsamples + 1);
   for (const auto& count : decoys.counts) ++calibration.decoys_by_count[count];
-  IMBSTATS_DISPATCH(correlate)(data, decoys, request.n_subsamples, calibration);
+  IMBSTATS_DISPATCH(trace_entries)(data, request, decoys, calibration);
   return calibration;
 }
 

@@ -43,7 +43,8 @@ struct SelectionRequest {
   Scoring scoring;
   SamplingPlan sampling;
   std::size_t n_subsamples;
-  std::size_t n_decoys;  // For each column.
+  std::size_t n_decoys;        // For each column.
+  std::size_t allowed_decoys;  // How many of them all may pass the threshold.
   Convergence convergence;
   int workers;
 };
@@ -59,9 +60,12 @@ struct SelectionOutput {
 struct Calibration {
   // At c, the number of decoys that c subsamples would have selected.
   std::vector<std::uint64_t> decoys_by_count;
-  // Absolute correlations with the label: of each column, and of the decoys always selected.
-  std::vector<double> correlations, decoy_correlations;
-  std::size_t decoys_above_all = 0;  // Those as correlated as the most correlated column.
+  // The penalty, over the largest, at which each column enters the path of all rows, or zero.
+  std::vector<double> entry_points;
+  // 1 if more decoys than allowed would enter ahead of every column. Otherwise the point at which
+  // more than allowed have entered of those that all subsamples selected, or zero.
+  double decoy_entry_point = 0;
+  bool converged = true;
 };
 
 // Counts the subsamples that are done in `finished`. Results do not depend on `workers`.

@@ -1,5 +1,5 @@
 // One subsample: choose the penalty by cross-validation, then fit all its rows with it.
-#include "selection/kernels.hpp"
+#include "selection/decoys.hpp"
 #include "selection/solver.hpp"
 
 IMBSTATS_SIMD_BEGIN
@@ -84,15 +84,23 @@ class SubsampleFit {
     for (std::size_t k = 0; k < fit.set.columns.size(); ++k)
       output.supports[index * data_.n_columns + fit.set.columns[k]] = fit.set.coefficients[k] != 0;
     // The first penalty selects nothing by construction, and would rise to keep a decoy out.
-    if (decoys.copies > 0 && penalty > 0 && request_.fractions[best / n_ratios] < 1) {
-      const std::vector<double> residuals(fit.loss.residuals.begin(), fit.loss.residuals.end());
-      count_decoys(data_, subsample_.rows, residuals, penalty * l1_ratio, decoys);
-    }
+    if (decoys.copies > 0 && penalty > 0 && request_.fractions[best / n_ratios] < 1)
+      count_decoys(fit, decoys);
     return true;
   }
 
  private:
   bool gave_up() const { return std::is_same_v<Real, float> && !converged_; }
+
+  void count_decoys(const Descent<Real>& fit, Decoys& decoys) const {
+    const std::vector<double> residuals(fit.loss.residuals.begin(), fit.loss.residuals.end());
+    DecoyProducts products(data_, decoys, subsample_.rows);
+    std::vector<std::size_t> found;
+    for (std::size_t first = 0; first < data_.n_columns; first += kDoubles, found.clear()) {
+      products.find(first, residuals.data(), fit.l1, found);
+      for (const std::size_t decoy : found) ++decoys.counts[decoy];
+    }
+  }
 
   void advance(double penalty) {
     converged_ &= solver_.advance(penalty, request_.convergence) <= request_.convergence.tolerance;
@@ -123,12 +131,14 @@ class SubsampleFit {
     return scores;
   }
 
-  // Ties, up to the rounding of the means, go to the larger penalty.
+  // The middle one of those that tie, up to the rounding of the means. A strong variable can make
+  // the score perfect from the first step on, and stopping there would hide all the others.
   static std::size_t best_candidate(const std::vector<double>& scores) {
-    std::size_t best = 0;
-    for (std::size_t candidate = 1; candidate < scores.size(); ++candidate)
-      if (scores[candidate] > scores[best] + 1e-12) best = candidate;
-    return best;
+    const double best = *std::max_element(scores.begin(), scores.end());
+    std::vector<std::size_t> tied;
+    for (std::size_t candidate = 0; candidate < scores.size(); ++candidate)
+      if (scores[candidate] >= best - 1e-12) tied.push_back(candidate);
+    return tied[(tied.size() - 1) / 2];
   }
 
   const Dataset& data_;

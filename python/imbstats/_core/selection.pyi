@@ -26,6 +26,7 @@ def select(
     seed: int,
     n_subsamples: int,
     n_decoys: int,
+    allowed_decoys: int,
     tol: float,
     max_iter: int,
     workers: int,

@@ -38,10 +38,12 @@ def penalty_fractions(n_penalties: object, min_penalty_ratio: object) -> NDArray
 
 
 def read_data(
-    validate: Callable[..., Any], X: object, y: object, results: str, bytes_per_column: int
+    validate: Callable[..., Any], X: object, y: Any, results: str, bytes_per_column: int
 ) -> tuple[NDArray[np.float64], NDArray[Any]]:
     """X and y as arrays, through one of scikit-learn's validators, if they are within limits."""
     _check_size(X, results, bytes_per_column)  # Before the conversion, which may copy.
+    if hasattr(y, "isna") and np.any(y.isna()):  # scikit-learn trips over pandas.NA.
+        raise ValueError("y has missing labels (NaN or NA)")
     # The message of check_finite names the column, which scikit-learn's does not.
     features, labels = validate(X, y, dtype=np.float64, order="C", ensure_all_finite=False)
     _check_size(features, results, bytes_per_column)
@@ -49,7 +51,7 @@ def read_data(
 
 
 def _check_size(X: object, results: str, bytes_per_column: int) -> None:
-    shape = getattr(X, "shape", ())
+    shape: tuple[int, ...] = getattr(X, "shape", ())
     if len(shape) != 2:
         return
     if max(shape) > MAX_SIDE:

@@ -44,8 +44,8 @@ def plot_frequencies(selector: SRLRS, *, top: int = 30, ax: "Axes | None" = None
         if len(places := np.flatnonzero(chosen[shown])):
             ax.barh(places, selector.frequencies_[shown[places]], color=colour, label=label)
     rule = f"threshold {selector.threshold_:.3g}"
-    if selector.min_correlation_:
-        rule += f", |r| ≥ {selector.min_correlation_:.2g}"
+    if selector.min_entry_point_:
+        rule += f", entry > {selector.min_entry_point_:.2g}"
     ax.axvline(selector.threshold_, color="C3", linestyle="--", label=rule)
 
     names = getattr(selector, "feature_names_in_", None)

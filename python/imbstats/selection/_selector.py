@@ -19,7 +19,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from .. import _core
 from .._extras import needs_extra
 from . import _checks
-from ._calibration import calibrate, decoy_copies
+from ._calibration import calibrate, plan_decoys
 from ._stability import stability_index
 
 
@@ -61,13 +61,14 @@ class SRLRS(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     ----------
     frequencies_ : ndarray of shape (n_features,)
     threshold_ : float
-    correlations_ : ndarray of shape (n_features,)
-        Absolute correlations with the label. They break ties between frequencies.
-    min_correlation_ : float
+    entry_points_ : ndarray of shape (n_features,)
+        The penalty, over the largest, at which each variable enters the path of all the rows,
+        or zero. It breaks ties between frequencies.
+    min_entry_point_ : float
         Zero, unless even a calibrated threshold of 1 is too lenient. Then a selected variable
-        also needs this correlation.
+        also needs this entry point.
     ranking_ : ndarray of shape (n_features,)
-        1 for the first variable by frequency, then by correlation.
+        1 for the first variable by frequency, then by entry point.
     supports_ : ndarray of shape (n_subsamples, n_features)
         What each subsample selected.
     stability_ : float
@@ -87,8 +88,9 @@ class SRLRS(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     >>> X = np.random.default_rng(0).normal(size=(200, 50))
     >>> y = np.arange(200) < 20
     >>> X[y, :3] += 1.5
-    >>> SRLRS(random_state=0).fit(X, y).get_support(indices=True)
-    array([0, 1, 2])
+    >>> selector = SRLRS(random_state=0).fit(X, y)
+    >>> selector.get_support()[:3]
+    array([ True,  True,  True])
     """
 
     def __init__(
@@ -146,15 +148,17 @@ class SRLRS(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         minority = _minority(labels, job["n_folds"], features.shape[1])
         with _progress_bar(self.progress, count) as report:
             result = _core.selection.select(features, minority, report=report, **job)
-        if failures := count - np.count_nonzero(result["converged"]):
+        failures = count - np.count_nonzero(result["converged"])
+        if failures or not result["entries_converged"]:
+            where = f"{failures} of {count} subsamples" if failures else "the path of all rows"
             warnings.warn(
-                f"in {failures} of {count} subsamples a fit did not converge in "
-                f"{self.max_iter} iterations: raise max_iter or tol",
+                f"in {where} a fit did not converge in {self.max_iter} iterations: "
+                "raise max_iter or tol",
                 ConvergenceWarning,
                 stacklevel=2,
             )
         validate_data(self, X, skip_check_array=True, y=y)
-        self._record(result)
+        self._record(result, job["allowed_decoys"])
         return self
 
     def _job(self) -> dict[str, Any]:
@@ -165,6 +169,7 @@ class SRLRS(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         if self.threshold is not None:
             _checks.number("threshold", self.threshold, 0, 1)
         allowance = _checks.number("max_false_selections", self.max_false_selections, 0.01, 1e7)
+        copies, allowed = plan_decoys(allowance)
         tol, max_iter = _checks.check_convergence(self.tol, self.max_iter)
         if self.n_jobs is not None:
             _checks.whole_number("n_jobs", self.n_jobs, -1024, 1024)
@@ -175,32 +180,33 @@ class SRLRS(SelectorMixin, BaseEstimator):  # type: ignore[misc]
             "halves": _is_second("subsampling", self.subsampling, "lho-loo", "halves"),
             "n_folds": _checks.whole_number("cv", self.cv, 2, _checks.MAX_SIDE),
             "n_subsamples": _checks.whole_number("n_subsamples", self.n_subsamples, 1, 10**6),
-            "n_decoys": decoy_copies(allowance) if self.threshold is None else 0,
+            "n_decoys": copies if self.threshold is None else 0,
+            "allowed_decoys": allowed,
             "tol": tol,
             "max_iter": max_iter,
             "workers": effective_n_jobs(self.n_jobs),
             "seed": draw_seed(self.random_state),
         }
 
-    def _record(self, result: dict[str, Any]) -> None:
+    def _record(self, result: dict[str, Any], allowed_decoys: int) -> None:
         self.supports_ = result["supports"]
         self.frequencies_ = self.supports_.mean(axis=0)
         self.stability_ = stability_index(self.supports_) if len(self.supports_) > 1 else math.nan
-        self.correlations_ = result["correlations"]
-        self.ranking_ = np.argsort(np.lexsort((-self.correlations_, -self.frequencies_))) + 1
+        self.entry_points_ = result["entry_points"]
+        self.ranking_ = np.argsort(np.lexsort((-self.entry_points_, -self.frequencies_))) + 1
         self.penalties_ = result["penalties"]
         self.l1_ratios_ = result["l1_ratios"]
         self.cv_scores_ = result["scores"]
         self.n_iter_ = int(result["iterations"].max())
         if self.threshold is None:
-            self.threshold_, self.min_correlation_ = calibrate(result, self.max_false_selections)
+            self.threshold_, self.min_entry_point_ = calibrate(result, allowed_decoys)
         else:
-            self.threshold_, self.min_correlation_ = float(self.threshold), 0.0
+            self.threshold_, self.min_entry_point_ = float(self.threshold), 0.0
 
     def _get_support_mask(self) -> NDArray[np.bool_]:
         check_is_fitted(self)
         frequent = self.frequencies_ >= self.threshold_
-        return np.asarray(frequent & (self.correlations_ >= self.min_correlation_))
+        return np.asarray(frequent & (self.entry_points_ >= self.min_entry_point_))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
