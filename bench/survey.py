@@ -12,7 +12,7 @@ from itertools import product
 import numpy as np
 
 import imbstats
-from timing import best_times, duration, report
+from timing import best_times, report
 from workloads import Tables, distinct_designs, first_rows, yardstick
 
 SCORES = {
@@ -77,9 +77,8 @@ def main() -> None:
         peer *= size / np.sum(sample[1] + sample[3])
         results.sort(reverse=True)
         median = results[len(results) // 2][0]
-        print(
-            f"\n{size:,} examples, {len(results)} cases: median {duration(median)}, {peer / median:.0f}×"
-        )
+        print()
+        report(f"{size:,} examples: median of {len(results)} cases", median, "yardstick", peer)
         for seconds, label in results[: arguments.worst]:
             report(label, seconds, "yardstick", peer)
 

@@ -17,8 +17,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 import imbstats
-from imbstats._classes import read_truth
-from imbstats._splits import make_splitter
+from imbstats._predictions.classes import read_truth
+from imbstats._predictions.splits import make_splitter
 from imbstats.sklearn import holdout_test, repeated_holdout_test
 
 X, Y = make_classification(100, 5, weights=[0.8], flip_y=0, random_state=0)

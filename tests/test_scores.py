@@ -8,9 +8,8 @@ import pytest
 from sklearn.metrics import balanced_accuracy_score
 
 import imbstats
-from imbstats import pvalue_from_score
+from imbstats import pvalue_from_score, score_test
 from imbstats._core import predictions as kernel
-from imbstats._scores import score_test
 
 ALTERNATIVES = ["greater", "less", "two-sided"]
 

@@ -9,21 +9,21 @@ if TYPE_CHECKING:
     from ._bounds import level_curve as level_curve
     from ._bounds import likelihood as likelihood
     from ._bounds import lower_bound as lower_bound
+    from ._distribution.posterior import posterior as posterior
     from ._exact import exact_test as exact_test
     from ._exact import log_pvalue as log_pvalue
     from ._exact import pvalue as pvalue
     from ._exact import pvalue_table as pvalue_table
-    from ._labels import balanced_accuracy_test as balanced_accuracy_test
     from ._planning import design_summary as design_summary
     from ._planning import power as power
     from ._planning import rejection_region as rejection_region
-    from ._posterior import posterior as posterior
     from ._posterior_test import log_posterior_pvalue as log_posterior_pvalue
     from ._posterior_test import posterior_pvalue as posterior_pvalue
+    from ._predictions.labels import balanced_accuracy_test as balanced_accuracy_test
+    from ._predictions.scores import pvalue_from_score as pvalue_from_score
+    from ._predictions.scores import score_test as score_test
     from ._result import ExactTestResult as ExactTestResult
     from ._sample_size import sample_size as sample_size
-    from ._scores import pvalue_from_score as pvalue_from_score
-    from ._scores import score_test as score_test
     from ._simulation import simulate as simulate
 
 # Loaded on first use, so that importing the package stays cheap.
@@ -33,15 +33,15 @@ _HOMES = {
     "exact_test": "_exact",
     "pvalue_table": "_exact",
     "ExactTestResult": "_result",
-    "balanced_accuracy_test": "_labels",
-    "pvalue_from_score": "_scores",
-    "score_test": "_scores",
+    "balanced_accuracy_test": "_predictions.labels",
+    "pvalue_from_score": "_predictions.scores",
+    "score_test": "_predictions.scores",
     "lower_bound": "_bounds",
     "likelihood": "_bounds",
     "level_curve": "_bounds",
     "posterior_pvalue": "_posterior_test",
     "log_posterior_pvalue": "_posterior_test",
-    "posterior": "_posterior",
+    "posterior": "_distribution.posterior",
     "power": "_planning",
     "design_summary": "_planning",
     "rejection_region": "_planning",

@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _beta, _core
+from . import _core
 from ._batch import TEST, Task, broadcast_shape, check
-from ._beta import Floats, Indices, Point
-from ._chunks import map_chunks
 from ._dispatch import Elementwise
+from ._distribution import beta
+from ._distribution.beta import Floats, Indices, Point
+from ._distribution.chunks import map_chunks
+from ._distribution.roots import invert_tail
 from ._options import ALTERNATIVES, Alternative, option_code, workers_code
-from ._roots import invert_tail
 
 __all__ = ["log_posterior_pvalue", "log_pvalue", "lower_bound", "posterior_pvalue", "pvalue"]
 
@@ -29,7 +30,7 @@ _MOST_EXAMPLES = np.float64(1e9)
 
 def _beta_cdf(a: Floats, b: Floats, x: Floats, y: Floats, log: bool) -> Floats:
     point = Point.at(x, y)
-    return _beta.log_lower_tail(a, b, point) if log else _beta.tail(a, b, point, False)
+    return beta.log_lower_tail(a, b, point) if log else beta.tail(a, b, point, False)
 
 
 def _binomial_test(alternative: Alternative, log: bool, rows: Floats) -> Floats:
@@ -62,10 +63,10 @@ def _test_set_bound(rows: Floats) -> Floats:
     upper, smaller = confidence_level < 0.5, np.minimum(confidence_level, 1 - confidence_level)
 
     def tail(x: Floats, rows: Indices) -> Floats:
-        return _beta.tail(a[rows], b[rows], Point.at(x, 1 - x), upper[rows])
+        return beta.tail(a[rows], b[rows], Point.at(x, 1 - x), upper[rows])
 
     # SciPy's inverse is only the start: in 1.17 it is far off for k = 1000 and n above 10**8.
-    start = logit(betainccinv(a, _beta.off_integers(b), confidence_level))
+    start = logit(betainccinv(a, beta.off_integers(b), confidence_level))
     return np.where(k > 0, invert_tail(tail, smaller, upper, start, np.sqrt(1 / a + 1 / b)), 0)
 
 

@@ -11,10 +11,10 @@ from numpy.typing import ArrayLike
 
 import imbstats
 
-from ._beta import Floats
+from ._distribution.beta import Floats
+from ._distribution.posterior import Posterior, Values
 from ._extras import needs_extra
 from ._options import PlannedOrdering
-from ._posterior import Posterior, Values
 from ._result import ExactTestResult
 
 with needs_extra("plot"):

@@ -13,8 +13,8 @@ from numpy.typing import ArrayLike
 
 from ._exact import exact_test
 from ._extras import needs_extra
-from ._holdout import Seed, prepare, split_seeds
 from ._options import Alternative, Ordering
+from ._predictions.holdout import Seed, prepare, split_seeds
 from ._result import ExactTestResult
 
 with needs_extra("sklearn"):

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from .._distribution.posterior import posterior
 from .._exact import exact_test
-from .._posterior import posterior
 from .._posterior_test import log_posterior_pvalue, posterior_pvalue
 from .._result import ExactTestResult
 from ._tables import write_aligned, write_csv

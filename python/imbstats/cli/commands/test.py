@@ -6,10 +6,10 @@ import re
 import sys
 from typing import Any
 
-from ..._corrections import CORRECTIONS, check_correction, corrected
 from ..._exact import exact_test
-from ..._labels import balanced_accuracy_test
 from ..._options import ALTERNATIVES, ORDERINGS
+from ..._predictions.corrections import CORRECTIONS, check_correction, corrected
+from ..._predictions.labels import balanced_accuracy_test
 from ..._result import ExactTestResult
 from .. import _test_report as report
 from .._count_files import read_counts

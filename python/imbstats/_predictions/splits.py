@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._classes import Truth, one_per_example
+from .classes import Truth, one_per_example
 
 Rows = NDArray[np.intp]
 

@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ._beta import Floats, Indices
+from .beta import Floats, Indices
 
 # (t, rows) -> the logarithm of the integrand, and a quantity to average under it, if any.
 Integrand = Callable[[Floats, Indices], tuple[Floats, Floats | None]]

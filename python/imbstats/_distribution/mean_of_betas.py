@@ -6,9 +6,9 @@ the support, the points with closed forms, and the equations for the quantiles a
 
 import numpy as np
 
-from . import _convolution
-from ._beta import Flags, Floats, Indices
-from ._roots import EPSILON, find_roots, invert_tail
+from . import convolution
+from .beta import Flags, Floats, Indices
+from .roots import EPSILON, find_roots, invert_tail
 
 
 def density(shapes: Floats, x: Floats, exponents_at_half: Floats) -> Floats:
@@ -16,15 +16,15 @@ def density(shapes: Floats, x: Floats, exponents_at_half: Floats) -> Floats:
     result = np.zeros_like(x)
     half = x == 0.5
     if half.any():
-        result[half] = _convolution.density_at_half(shapes[:, half], *exponents_at_half[:, half])
+        result[half] = convolution.density_at_half(shapes[:, half], *exponents_at_half[:, half])
     # At an end the density goes as a power of the distance, and is finite only at power 0.
-    shapes = np.where(x == 1, _convolution.mirrored(shapes), shapes)
+    shapes = np.where(x == 1, convolution.mirrored(shapes), shapes)
     at_end, power = (x == 0) | (x == 1), shapes[0] + shapes[2] - 1
     result[at_end & (power < 0)] = np.inf
     x = np.where(at_end & (power == 0), 1e-100, x)
     inside = (x > 0) & (x < 1) & ~half
     if inside.any():
-        result[inside] = _convolution.density(shapes[:, inside], x[inside])
+        result[inside] = convolution.density(shapes[:, inside], x[inside])
     return result
 
 
@@ -34,15 +34,15 @@ def tail(shapes: Floats, x: Floats, upper: Flags | bool) -> Floats:
     result = ((x >= 1) ^ upper).astype(float)
     inside = (x > 0) & (x < 1)
     if inside.any():
-        result[inside] = _convolution.tail(shapes[:, inside], x[inside], upper[inside])
+        result[inside] = convolution.tail(shapes[:, inside], x[inside], upper[inside])
     return result
 
 
 def _small_tail_quantile(shapes: Floats, probability: Floats, upper: Flags) -> Floats:
     from scipy.special import ndtri
 
-    mean, rest = _convolution.mean(shapes), _convolution.mean(_convolution.mirrored(shapes))
-    width = np.sqrt(_convolution.variance(shapes)) / (mean * rest)
+    mean, rest = convolution.mean(shapes), convolution.mean(convolution.mirrored(shapes))
+    width = np.sqrt(convolution.variance(shapes)) / (mean * rest)
     start = np.log(mean / rest) + np.where(upper, -width, width) * ndtri(probability)
     return invert_tail(
         lambda x, rows: tail(shapes[:, rows], x, upper[rows]), probability, upper, start, width
@@ -60,15 +60,15 @@ def quantile(shapes: Floats, probability: Floats, upper: bool) -> Floats:
 
 
 def _inner_mode(shapes: Floats) -> Floats:
-    spread = np.sqrt(_convolution.variance(np.maximum(shapes, 1)))
+    spread = np.sqrt(convolution.variance(np.maximum(shapes, 1)))
 
     def descent(z: Floats, rows: Indices) -> Floats:
         x = np.clip(z * spread[rows], 1e-100, 1 - EPSILON)
         x[x == 0.5] += EPSILON
-        return np.asarray(-spread[rows] * _convolution.log_density_slope(shapes[:, rows], x))
+        return np.asarray(-spread[rows] * convolution.log_density_slope(shapes[:, rows], x))
 
     # A unimodal density peaks within sqrt(3) standard deviations of its mean.
-    mean = _convolution.mean(shapes) / spread
+    mean = convolution.mean(shapes) / spread
     bracket = np.maximum(mean - 2, 0), np.minimum(mean + 2, 1 / spread)
     z = find_roots(descent, mean, np.ones_like(mean), bracket, 1e-9, lambda z: 1e-12 + EPSILON * z)
     return np.minimum(z * spread, 1)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ._beta import Flags, Floats, Indices
+from .beta import Flags, Floats, Indices
 
 EPSILON = float(np.finfo(float).eps)
 

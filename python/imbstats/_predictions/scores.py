@@ -7,12 +7,12 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from ._corrections import Correction, check_correction, corrected
-from ._dispatch import Elementwise
-from ._exact import exact_test, pvalue
-from ._options import ALTERNATIVES, Alternative, option_code
-from ._result import ConfidenceInterval, Evidence, ExactTestResult
-from ._snapping import ARGUMENTS, snapped_count
+from .._dispatch import Elementwise
+from .._exact import exact_test, pvalue
+from .._options import ALTERNATIVES, Alternative, option_code
+from .._result import ConfidenceInterval, Evidence, ExactTestResult
+from .corrections import Correction, check_correction, corrected
+from .snapping import ARGUMENTS, snapped_count
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

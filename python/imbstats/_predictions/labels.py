@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._classes import read_truth
-from ._corrections import Correction, check_correction, corrected
-from ._counting import count_predictions
-from ._dispatch import as_numbers
-from ._exact import exact_test
-from ._options import Alternative, Ordering
-from ._permutation import check_permutation, permutation_corrected
-from ._result import ExactTestResult
+from .._dispatch import as_numbers
+from .._exact import exact_test
+from .._options import Alternative, Ordering
+from .._result import ExactTestResult
+from .classes import read_truth
+from .corrections import Correction, check_correction, corrected
+from .counting import count_predictions
+from .permutation import check_permutation, permutation_corrected
 
 
 def balanced_accuracy_test(

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._classes import Truth, read_truth
-from ._counting import count_predictions
-from ._extras import needs_extra
-from ._splits import Splitter, make_splitter
+from .._extras import needs_extra
+from .classes import Truth, read_truth
+from .counting import count_predictions
+from .splits import Splitter, make_splitter
 
 with needs_extra("sklearn"):
     from sklearn.base import clone

@@ -6,9 +6,9 @@ from typing import Any, Literal, TypeVar, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from ._dispatch import as_numbers
-from ._options import option_code
-from ._result import Evidence
+from .._dispatch import as_numbers
+from .._options import option_code
+from .._result import Evidence
 
 Correction = Literal["holm", "bh", "by", "permutation"]
 CORRECTIONS = get_args(Correction)

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._core import predictions as kernel
-from ._corrections import family, with_adjusted
-from ._counting import Counted
-from ._exact import log_pvalue
-from ._options import workers_code
-from ._result import ExactTestResult
+from .._core import predictions as kernel
+from .._exact import log_pvalue
+from .._options import workers_code
+from .._result import ExactTestResult
+from .corrections import family, with_adjusted
+from .counting import Counted
 
 MAX_RESAMPLES = 10**7
 MAX_WORK = 10**15

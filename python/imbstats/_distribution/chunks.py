@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from ._beta import Floats
+from .beta import Floats
 
 
 def map_chunks(

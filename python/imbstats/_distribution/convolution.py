@@ -8,10 +8,10 @@ singular ends become exponential tails, and no feature is narrower than 1 / sqrt
 
 import numpy as np
 
-from . import _beta
-from ._beta import Flags, Floats, Indices, Point
-from ._quadrature import Integrand, integrate
-from ._roots import find_roots
+from . import beta
+from .beta import Flags, Floats, Indices, Point
+from .quadrature import Integrand, integrate
+from .roots import find_roots
 
 
 def mean(shapes: Floats) -> Floats:
@@ -20,7 +20,7 @@ def mean(shapes: Floats) -> Floats:
 
 
 def variance(shapes: Floats) -> Floats:
-    return np.asarray(_beta.variance(shapes[::2], shapes[1::2]).sum(axis=0) / 4)
+    return np.asarray(beta.variance(shapes[::2], shapes[1::2]).sum(axis=0) / 4)
 
 
 def mirrored(shapes: Floats) -> Floats:
@@ -36,10 +36,10 @@ class _Line:
         shapes = np.where(self.mirror, mirrored(shapes), shapes)
         # A shape below 1 shrinks the variance, but not the scale on which the density changes.
         blunt = np.maximum(shapes, 1)
-        spreads = _beta.variance(blunt[::2], blunt[1::2])
+        spreads = beta.variance(blunt[::2], blunt[1::2])
         self.spread = np.sqrt(spreads.sum(axis=0))
         self.shapes = np.where(spreads[0] > spreads[1], shapes[[2, 3, 0, 1]], shapes)
-        self.peaks = _beta.log_kernel_peak(self.shapes[::2], self.shapes[1::2])
+        self.peaks = beta.log_kernel_peak(self.shapes[::2], self.shapes[1::2])
         self.sum = 2 * np.minimum(at, 1 - at)
         self.gap = 1 - self.sum
         self.log_sum = np.log(self.sum)
@@ -77,7 +77,7 @@ class _Line:
 
     def log_kernel(self, variable: int, point: Point, rows: Indices) -> Floats:
         a, b = self.shapes[2 * variable][rows], self.shapes[2 * variable + 1][rows]
-        return np.asarray(self.peaks[variable][rows] + _beta.log_kernel_drop(a, b, point))
+        return np.asarray(self.peaks[variable][rows] + beta.log_kernel_drop(a, b, point))
 
     def log_joint(self, first: Point, second: Point, rows: Indices) -> Floats:
         """The joint density times dx1/dt = x1 x2 / s."""
@@ -100,9 +100,9 @@ def density_at_half(shapes: Floats, a: Floats, b: Floats) -> Floats:
     """2 B(a, b) / (B(a1, b1) B(a2, b2)), given a = a1 + b2 - 1 and b = b1 + a2 - 1."""
     a1, b1, a2, b2 = shapes
     point = Point.at(a / (a + b), b / (a + b))
-    log_density = -_beta.log_kernel_peak(a, b) - point.log_x - point.log_y
+    log_density = -beta.log_kernel_peak(a, b) - point.log_x - point.log_y
     for pair in (a1, b1), (b2, a2):
-        log_density += _beta.log_kernel_peak(*pair) + _beta.log_kernel_drop(*pair, point)
+        log_density += beta.log_kernel_peak(*pair) + beta.log_kernel_drop(*pair, point)
     return np.where((a > 0) & (b > 0), 2 * np.exp(log_density), np.inf)
 
 
@@ -136,8 +136,8 @@ def tail(shapes: Floats, at: Floats, upper: Flags) -> Floats:
         first, second = line.points(t, rows)
         log_weight = (second.log_x - first.log_y) - line.log_sum[rows]
         log_weight += line.log_kernel(0, first, rows)
-        return log_weight + np.log(_beta.tail(a2[rows], b2[rows], second, above[rows])), None
+        return log_weight + np.log(beta.tail(a2[rows], b2[rows], second, above[rows])), None
 
-    beyond = np.where(above, _beta.tail(a1, b1, Point.at(line.sum, line.gap), True), 0)
+    beyond = np.where(above, beta.tail(a1, b1, Point.at(line.sum, line.gap), True), 0)
     probability = np.minimum(line.integrate(integrand)[0] + beyond, 1)
     return np.where(above == wanted, probability, 1 - probability)

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _convolution
-from ._batch import COUNTS, POSTERIOR, Task, broadcast_shape, check
-from ._beta import Floats
-from ._chunks import map_chunks
-from ._dispatch import as_numbers
-from ._mean_of_betas import density, mode, quantile, tail
+from .._batch import COUNTS, POSTERIOR, Task, broadcast_shape, check
+from .._dispatch import as_numbers
+from . import convolution
+from .beta import Floats
+from .chunks import map_chunks
+from .mean_of_betas import density, mode, quantile, tail
 
 Values = Floats | np.float64
 
@@ -106,11 +106,11 @@ class Posterior:
 
     def mean(self) -> Values:
         """The posterior mean."""
-        return self._summary(_convolution.mean)
+        return self._summary(convolution.mean)
 
     def var(self) -> Values:
         """The posterior variance."""
-        return self._summary(_convolution.variance)
+        return self._summary(convolution.variance)
 
     def std(self) -> Values:
         """The posterior standard deviation."""

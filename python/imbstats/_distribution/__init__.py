@@ -1,0 +1,1 @@
+"""The posterior distribution, and the Beta numerics behind it and `imbstats.balanced`."""

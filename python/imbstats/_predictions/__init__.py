@@ -1,0 +1,1 @@
+"""From labels, scores and estimators to counts, and corrections for many tests."""
