@@ -52,8 +52,7 @@ def solve(
     """The same for plain numeric arrays."""
     shape = broadcast_shape(task.arguments, arrays, out)
     results = [np.empty(shape) for _ in values] if out is None else [out]
-    # Find a bad row before long work, or before overwriting the caller's array. Rows of one small
-    # design take less time to solve than to check twice.
+    # Find a bad row before long work, or before overwriting the caller's array.
     if out is not None or (results[0].size > _BLOCK_ROWS and not _is_one_small_design(arrays)):
         check(task, arrays)
     batch = _core.Batch(task.kind, task.alternative, task.ordering, task.workers)
@@ -92,10 +91,13 @@ def broadcast_shape(
 
 
 def _is_one_small_design(arrays: Sequence[np.ndarray]) -> bool:
+    """Such rows take less time to solve than to check twice."""
     _, n_pos, _, n_neg, *parameters = arrays
-    if any(array.size != 1 for array in (n_pos, n_neg, *parameters)):
+    if any(array.size != 1 for array in parameters):
         return False
-    return bool(n_pos.item() + n_neg.item() <= 2000)
+    # A sample will do: a wrong guess only delays an error.
+    sizes = [array.flat[:: max(array.size // 64, 1)].astype(float) for array in (n_pos, n_neg)]
+    return all((size == size[0]).all() and size[0] <= 1000 for size in sizes)
 
 
 def _blocks(

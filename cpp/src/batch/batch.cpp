@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstring>
 #include <string>
 
 #include "runtime/cancel.hpp"
@@ -10,9 +11,9 @@
 namespace imbstats {
 namespace {
 
-constexpr std::size_t kBlockRows = 1 << 16;
+constexpr std::size_t kBlockRows = 1 << 16, kFirstGridRows = 1 << 12;
 constexpr std::size_t kMostRemembered = 1 << 20;  // About 80 MB. Then the memo starts afresh.
-constexpr double kMostGridCells = 1 << 22;
+constexpr double kMostGridCells = 1 << 20;
 constexpr double kNanosecondsPerThread = 2e5, kNanosecondsPerChunk = 2e4;
 constexpr int kDesignArguments[] = {1, 3, 4, 5};
 
@@ -29,9 +30,22 @@ bool is_present(const Task& task, const Row& row, std::size_t index) {
   return verdict.status == Verdict::valid;
 }
 
+// Out of every range if the count is negative, fractional or NaN.
+std::uint64_t as_index(std::int64_t count) { return count; }
+std::uint64_t as_index(double count) {
+  const double shifted = count + 0x1p52;  // Leaves a whole number in the low bits.
+  std::uint64_t bits;
+  std::memcpy(&bits, &shifted, sizeof bits);
+  return shifted - 0x1p52 == count ? bits - 0x4330000000000000 : UINT64_MAX;
+}
+
+// Bit for bit, which serves integers and doubles alike.
 bool is_constant(const Column& column, std::size_t first, std::size_t last) {
-  for (std::size_t row = first + 1; row < last && column.stride != 0; ++row)
-    if (column[row] != column[first]) return false;
+  if (column.stride == 0) return true;
+  if (column.stride == 8)
+    return std::memcmp(column.at(first), column.at(first + 1), 8 * (last - first - 1)) == 0;
+  for (std::size_t row = first + 1; row < last; ++row)
+    if (std::memcmp(column.at(row), column.at(first), 8) != 0) return false;
   return true;
 }
 
@@ -63,29 +77,19 @@ Values solve_row(const Task& task, const Row& row) {
 }
 
 void Batch::run(const Columns& columns, std::size_t count, const std::vector<Output>& outputs) {
-  slots_.resize(std::min(count, kBlockRows));
   for (std::size_t first = 0; first < count; first += kBlockRows, poll()) {
     const std::size_t last = std::min(first + kBlockRows, count);
-    if (memo_.problems.size() + kBlockRows > kMostRemembered) {
-      memo_.clear();
-      grid_design_ = {};
+    if (memo_.problems.size() + kBlockRows > kMostRemembered) memo_.clear();
+    memo_.make_room(last - first);
+    if (!prepare_grids(columns, first, last)) {
+      run_hashed(columns, first, last, outputs);
+      continue;
     }
-
-    if (!prepare_grid(columns, first, last))
-      for (std::size_t row = first; row < last; ++row) slots_[row - first] = slot_of(columns, row);
-    else if (columns[0].is_integer)
-      look_up_in_grid<std::int64_t>(columns, first, last);
-    else
-      look_up_in_grid<double>(columns, first, last);
-
-    solve_new_problems();
-
-    for (const auto [value, data, stride] : outputs) {
-      const Values* values = memo_.values.data();
-      double* out = data + std::ptrdiff_t(first) * stride;
-      for (std::size_t i = 0; i < last - first; ++i)
-        out[std::ptrdiff_t(i) * stride] = values[slots_[i]][value];
-    }
+    for (const Output& output : outputs)
+      if (columns[0].is_integer)
+        run_in_grid<std::int64_t>(columns, first, last, output);
+      else
+        run_in_grid<double>(columns, first, last, output);
   }
 }
 
@@ -96,8 +100,18 @@ Memo::Slot Batch::slot_of(const Columns& columns, std::size_t index) {
   return valid ? memo_.find_or_add(Problem::of(row)) : Memo::kNone;
 }
 
-// Rows that share a small design find their slots by position, with no hashing.
-bool Batch::prepare_grid(const Columns& columns, std::size_t first, std::size_t last) {
+void Batch::run_hashed(const Columns& columns, std::size_t first, std::size_t last,
+                       const std::vector<Output>& outputs) {
+  slots_.resize(last - first);
+  for (std::size_t row = first; row < last; ++row) slots_[row - first] = slot_of(columns, row);
+  solve_new_problems();
+  for (const Output& output : outputs)
+    for (std::size_t row = first; row < last; ++row)
+      output[row] = memo_.values[slots_[row - first]][output.value];
+}
+
+// Rows that share a small design find their values by position, with no hashing.
+bool Batch::prepare_grids(const Columns& columns, std::size_t first, std::size_t last) {
   if (columns[0].is_integer != columns[2].is_integer) return false;
   Row design{};
   for (const int i : kDesignArguments) {
@@ -106,30 +120,43 @@ bool Batch::prepare_grid(const Columns& columns, std::size_t first, std::size_t 
   }
   if (check(task_, design).status != Verdict::valid) return false;
   if (design == grid_design_) return true;
-  const double cells = (design[1] + 1) * (design[3] + 1);
-  if (cells > std::min(kMostGridCells, 64.0 * (last - first))) return false;
-  grid_.assign(static_cast<std::size_t>(cells), Memo::kNone);
+  if ((design[1] + 1) * (design[3] + 1) > std::min(kMostGridCells, 16.0 * (last - first)))
+    return false;
+  for (auto& grid : grids_) grid.clear();
   grid_design_ = design;
   return true;
 }
 
 template <class Count>
-void Batch::look_up_in_grid(const Columns& columns, std::size_t first, std::size_t last) {
+void Batch::run_in_grid(const Columns& columns, std::size_t first, std::size_t last,
+                        const Output& output) {
+  const std::uint64_t height = std::uint64_t(grid_design_[1]) + 1,
+                      width = std::uint64_t(grid_design_[3]) + 1;
+  std::vector<double>& cells = grids_[output.value];
+  // An empty grid misses every row, so it learns from a few before it meets the rest.
+  const std::size_t middle = cells.empty() ? std::min(first + kFirstGridRows, last) : last;
+  cells.resize(1 + height * width, NAN);
+
   const Column tps = columns[0], tns = columns[2];
-  const Count n_pos = Count(grid_design_[1]), n_neg = Count(grid_design_[3]);
-  const std::int64_t width = std::int64_t(n_neg) + 1;
-  Memo::Slot *const grid = grid_.data(), *const slots = slots_.data();
-  for (std::size_t row = first; row < last; ++row) {
-    const Count tp = tps.get<Count>(row), tn = tns.get<Count>(row);
-    if (tp >= 0 && tp <= n_pos && tn >= 0 && tn <= n_neg && Count(std::int64_t(tp)) == tp &&
-        Count(std::int64_t(tn)) == tn) {
-      Memo::Slot& slot = grid[std::int64_t(tp) * width + std::int64_t(tn)];
-      if (slot == Memo::kNone) slot = slot_of(columns, row);
-      slots[row - first] = slot;
-    } else {
-      slots[row - first] = slot_of(columns, row);
+  const Output out = output;
+  double* const grid = cells.data();
+  misses_.clear();
+  for (std::size_t row = first; row < middle; ++row) {
+    std::uint64_t cell = 0;
+    for (; row < middle; ++row) {  // Free of calls, so that all of it stays in registers.
+      const std::uint64_t tp = as_index(tps.get<Count>(row)), tn = as_index(tns.get<Count>(row));
+      cell = 0;
+      if (tp >= height || tn >= width) break;
+      cell = 1 + tp * width + tn;
+      if (std::isnan(grid[cell])) break;
+      out[row] = grid[cell];
     }
+    if (row < middle) misses_.push_back({row, std::uint32_t(cell), slot_of(columns, row)});
   }
+  solve_new_problems();
+  for (const Miss& miss : misses_)
+    out[miss.row] = grid[miss.cell] = memo_.values[miss.slot][out.value];
+  if (middle < last) run_in_grid<Count>(columns, middle, last, output);
 }
 
 void Batch::solve_new_problems() {

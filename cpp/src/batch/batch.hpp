@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <vector>
 
+#include "batch/check.hpp"
 #include "batch/memo.hpp"
 
 namespace imbstats {
@@ -15,10 +16,13 @@ struct Column {
   std::ptrdiff_t stride;  // In bytes.
   bool is_integer;
 
+  const void* at(std::size_t row) const {
+    return static_cast<const char*>(data) + std::ptrdiff_t(row) * stride;
+  }
+
   template <class T>
   T get(std::size_t row) const {
-    return *reinterpret_cast<const T*>(static_cast<const char*>(data) +
-                                       std::ptrdiff_t(row) * stride);
+    return *static_cast<const T*>(at(row));
   }
 
   double operator[](std::size_t row) const {
@@ -33,6 +37,8 @@ struct Output {
   int value;
   double* data;
   std::ptrdiff_t stride;  // In doubles.
+
+  double& operator[](std::size_t row) const { return data[std::ptrdiff_t(row) * stride]; }
 };
 
 struct InvalidRow : std::invalid_argument {
@@ -64,18 +70,30 @@ class Batch {
   void run(const Columns& columns, std::size_t count, const std::vector<Output>& outputs);
 
  private:
+  // A row that the grid could not answer. Cell 0 takes those that have no place in it.
+  struct Miss {
+    std::size_t row;
+    std::uint32_t cell;
+    Memo::Slot slot;
+  };
+
   Memo::Slot slot_of(const Columns& columns, std::size_t row);
-  bool prepare_grid(const Columns& columns, std::size_t first, std::size_t last);
+  void run_hashed(const Columns& columns, std::size_t first, std::size_t last,
+                  const std::vector<Output>& outputs);
+  bool prepare_grids(const Columns& columns, std::size_t first, std::size_t last);
   template <class Count>
-  void look_up_in_grid(const Columns& columns, std::size_t first, std::size_t last);
+  void run_in_grid(const Columns& columns, std::size_t first, std::size_t last,
+                   const Output& output);
   void solve_new_problems();
 
   Task task_;
   int workers_;
   OnInvalid on_invalid_;
   Memo memo_;
-  std::vector<Memo::Slot> slots_;  // Of the rows of the current block.
-  std::vector<Memo::Slot> grid_;   // Of every outcome of one design, by [tp][tn].
+  std::vector<Memo::Slot> slots_;
+  std::vector<Miss> misses_;
+  // For one design, each value of every outcome by [tp][tn], from cell 1 on; NaN until it is known.
+  std::array<std::vector<double>, std::tuple_size_v<Values>> grids_;
   Row grid_design_{};
 };
 

@@ -1,6 +1,7 @@
 // The distinct problems of a batch, numbered in the order in which they were met.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
@@ -34,6 +35,12 @@ class Memo {
     problems.assign(1, Problem{});
     values.assign(1, Values{NAN, NAN, NAN, NAN});
     buckets_.assign(64, Bucket{});
+  }
+
+  // Pages that stay untouched cost nothing, while growing step by step touches twice as many.
+  void make_room(std::size_t more) {
+    if (problems.size() + more > problems.capacity())
+      problems.reserve(std::max(problems.size() + more, 2 * problems.capacity()));
   }
 
   // The slot of `problem` or of an equivalent one. A new problem goes to the end.
@@ -72,9 +79,9 @@ class Memo {
                               std::uint64_t(p.n_pos) << 32 | p.n_neg};
     std::memcpy(words + 2, &p.first, 8);
     std::memcpy(words + 3, &p.second, 8);
-    std::uint64_t mixed = 0;
-    for (const std::uint64_t word : words)
-      mixed = (mixed ^ mixed >> 32 ^ word) * 0x9e3779b97f4a7c15;
+    const std::uint64_t mixed = words[0] * 0x9e3779b97f4a7c15 + words[1] * 0xc2b2ae3d27d4eb4f +
+                                (words[2] ^ words[2] >> 32) * 0x165667b19e3779f9 +
+                                (words[3] ^ words[3] >> 32) * 0xd6e8feb86659fd93;
     return static_cast<std::uint32_t>((mixed ^ mixed >> 32) * 0x9e3779b97f4a7c15 >> 32);
   }
 
@@ -87,7 +94,7 @@ class Memo {
   }
 
   void grow() {
-    std::vector<Bucket> old(buckets_.size() * 2);
+    std::vector<Bucket> old(buckets_.size() * (buckets_.size() < 1 << 15 ? 8 : 2));
     old.swap(buckets_);
     for (const Bucket& bucket : old)
       if (bucket.slot != kNone) *probe(bucket.code, [](Slot) { return false; }) = bucket;

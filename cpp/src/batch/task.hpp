@@ -1,4 +1,4 @@
-// What can be computed for a row of input, and which rows are valid.
+// What can be computed for a row of input.
 #pragma once
 
 #include <array>
@@ -28,17 +28,6 @@ constexpr int kCounts = 4, kArguments = 6;
 using Row = std::array<double, kArguments>;  // tp, n_pos, tn, n_neg and the two parameters.
 constexpr double kUnusedParameter = 0.5;     // Valid as any parameter.
 using Values = std::array<double, 4>;
-
-struct Verdict {
-  enum { valid, missing, invalid } status;
-  int argument = 0;              // The one at fault,
-  const char* requirement = "";  // and what it must be.
-};
-
-// The argument's name in the user's terms.
-const char* argument_name(const Task& task, int argument);
-
-Verdict check(const Task& task, const Row& row);
 
 // For a row that is valid.
 Values solve(const Task& task, const Row& row);

@@ -5,6 +5,7 @@
 
 #include "runtime/cancel.hpp"
 #include "special/binomial.hpp"
+#include "special/factorials.hpp"
 #include "special/natural.hpp"
 
 namespace imbstats {
@@ -15,14 +16,25 @@ std::int64_t rise(const Outcome& x, std::int64_t i) { return (x.n1 - x.a - i) * 
 std::int64_t fall(const Outcome& x, std::int64_t i) { return (x.a + i + 1) * (x.n2 - x.b + i + 1); }
 std::int64_t further_terms(const Outcome& x) { return std::min(x.n1 - x.a, x.b); }
 
+// log(factor P(A = a | a + b))
+double log_scaled_mass(const Outcome& outcome, double factor) {
+  const auto [a, n1, b, n2] = outcome;
+  if (n1 + n2 <= kMostFactorial)
+    return std::log(small_binomial_coefficient(n1, a) * small_binomial_coefficient(n2, b) /
+                    small_binomial_coefficient(n1 + n2, a + b) * factor);
+  const double q = double(a + b) / (n1 + n2), complement = double(n1 - a + n2 - b) / (n1 + n2);
+  return log_binomial(a, n1, q, complement) + log_binomial(b, n2, q, complement) -
+         log_binomial_peak(a + b, n1 + n2) + std::log(factor);
+}
+
 // For outcomes past the mode, where the terms fall.
 double log_falling_tail(const Outcome& outcome) {
   double term = 1, sum = 1;
-  for (std::int64_t i = 0; term > 1e-18 * sum; ++i) {
+  for (std::int64_t i = 0; term > 1e-17 * sum; ++i) {
     term *= double(rise(outcome, i)) / double(fall(outcome, i));
     sum += term;
   }
-  return log_fisher_mass(outcome) + std::log(sum);
+  return log_scaled_mass(outcome, sum);
 }
 
 void poll_sometimes(std::int64_t i) {
@@ -77,12 +89,7 @@ bool tied_by_symmetry(const Outcome& x, const Outcome& y) {
 
 }  // namespace
 
-double log_fisher_mass(const Outcome& outcome) {
-  const auto [a, n1, b, n2] = outcome;
-  const double q = double(a + b) / (n1 + n2), complement = double(n1 - a + n2 - b) / (n1 + n2);
-  return log_binomial(a, n1, q, complement) + log_binomial(b, n2, q, complement) -
-         log_binomial_peak(a + b, n1 + n2);
-}
+double log_fisher_mass(const Outcome& outcome) { return log_scaled_mass(outcome, 1); }
 
 double log_fisher_tail(const Outcome& outcome) {
   const auto [a, n1, b, n2] = outcome;

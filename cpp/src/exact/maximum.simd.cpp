@@ -45,7 +45,7 @@ class Search {
         null_(null),
         log_ceiling_(std::min(log_ceiling, -kMargin)),
         range_(kPi * std::sqrt(double(region.n1 + region.n2))) {
-    if (null.shift == 0 && region.n1 + region.n2 <= kMostPolynomialExamples) {
+    if (null.shift == 0 && region.n1 + region.n2 <= kMostFactorial) {
       polynomial_.emplace(region);
     } else {
       const Maximum estimate = lower_estimate(region, null);

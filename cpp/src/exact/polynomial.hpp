@@ -8,30 +8,14 @@
 
 #include "exact/region.hpp"
 #include "simd/vector.hpp"
+#include "special/factorials.hpp"
 
 IMBSTATS_SIMD_BEGIN
 
-// Up to here every weight and every p-value is far inside the range of a double.
-constexpr int kMostPolynomialExamples = 511;
-
-// k! / 128^k, which stays in range, and its reciprocal. The powers cancel in a binomial
-// coefficient.
-struct ScaledFactorials {
-  double of[kMostPolynomialExamples + 1] = {1}, inverse[kMostPolynomialExamples + 1] = {1};
-
-  constexpr ScaledFactorials() {
-    for (int k = 1; k <= kMostPolynomialExamples; ++k) {
-      of[k] = of[k - 1] * k / 128;
-      inverse[k] = 1 / of[k];
-    }
-  }
-};
-
-inline constexpr ScaledFactorials kFactorials;
-
 class RegionPolynomial {
  public:
-  // The region must not be empty, nor hold an outcome with a = 0 or b = n2.
+  // The region must not be empty, nor hold an outcome with a = 0 or b = n2. With N up to
+  // kMostFactorial, every weight and every p-value is far inside the range of a double.
   explicit RegionPolynomial(const Region& region) : total_(int(region.n1 + region.n2)) {
     const int n1 = int(region.n1), n2 = int(region.n2), last_b = int(region.last_b(n1));
     first_ = int(region.first_a(0)), last_ = n1 + last_b;
@@ -97,11 +81,10 @@ class RegionPolynomial {
   }
 
  private:
-  static constexpr int kBlock = 16, kSize = kMostPolynomialExamples + 1;
+  static constexpr int kBlock = 16, kSize = kMostFactorial + 1;
 
   static void fill_binomials(int n, double* row) {
-    for (int k = 0; k <= n; ++k)
-      row[k] = kFactorials.of[n] * kFactorials.inverse[k] * kFactorials.inverse[n - k];
+    for (int k = 0; k <= n; ++k) row[k] = small_binomial_coefficient(n, k);
   }
 
   // Drops what is negligible before it becomes a slow subnormal number.
