@@ -35,6 +35,11 @@ def test_the_bound_is_where_the_test_stops_rejecting(level):
     assert np.all(imbstats.pvalue(*table, chance=np.minimum(bound + 1e-8, 1 - 1e-16)) > 1 - level)
 
 
+def test_a_vanishing_confidence_level_does_not_reject_everything():
+    # A constant prediction always scores 0.5, so that has p = 1 and is never rejected.
+    assert 0.4999 < imbstats.lower_bound(5000, 10**4, 5000, 10**4, confidence_level=1e-17) <= 0.5
+
+
 def test_bounds_with_a_closed_form():
     assert imbstats.lower_bound(0, 8, 0, 3) == 0
     assert imbstats.lower_bound(9, 9, 9, 9) == pytest.approx(0.05 ** (1 / 18), abs=1e-8)
@@ -49,7 +54,7 @@ def test_an_interval_is_never_at_odds_with_its_p_value(alternative, chance):
         *oracle.random_tables(1, 1000, 200), chance=chance, alternative=alternative
     )
     borderline = np.clip(result.pvalue, 1e-6, 0.99)
-    for level in (0.95, 1 - borderline * (1 + 1e-12), 1 - borderline * (1 - 1e-12)):
+    for level in (0.95, *(1 - borderline * (1 + step) for step in (-1e-12, 0, 1e-12))):
         low, high = result.confidence_interval(level)
         np.testing.assert_array_equal((chance < low) | (chance > high), result.pvalue <= 1 - level)
 
@@ -93,6 +98,15 @@ def test_posterior_pvalue_is_the_integral_over_both_posteriors():
         )
         ours = imbstats.log_posterior_pvalue(tp, n_pos, tn, n_neg)
         assert ours == pytest.approx(log(exact), rel=1e-12, abs=1e-13)
+        if n_pos + n_neg < 44:
+            assert imbstats.posterior_pvalue(tp, n_pos, tn, n_neg) == float(exact)
+
+
+def test_posterior_pvalues_that_equal_a_level_reach_it():
+    assert imbstats.posterior_pvalue(2, 2, 2, 2) == 0.05
+    assert imbstats.power(1, 2, 1, 2, ordering="posterior") == 1
+    for table in [(3, 12, 9, 12), (300, 1200, 900, 1200), (400, 800, 35, 70)]:
+        assert imbstats.posterior_pvalue(*table) == 0.5
 
 
 def test_posterior_pvalue_of_large_tables():

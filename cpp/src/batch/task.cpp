@@ -12,13 +12,6 @@
 namespace imbstats {
 namespace {
 
-Values solve_interval(const Table& table, double confidence_level, double chance,
-                      Alternative alternative) {
-  const double alpha = (1 - confidence_level) / (alternative == Alternative::two_sided ? 2 : 1);
-  return {alternative == Alternative::less ? 0 : lower_confidence_bound(table, alpha, chance),
-          alternative == Alternative::greater ? 1 : upper_confidence_bound(table, alpha, chance)};
-}
-
 Values solve_critical(const Table& design, double alpha, double chance, Ranking ranking) {
   const Outcome sizes = outcome_of(design);
   const auto critical = critical_outcome(sizes.n1, sizes.n2, alpha, chance, ranking);
@@ -42,11 +35,13 @@ Values solve(const Task& task, const Row& row) {
               test.null_specificity};
     }
     case Kind::posterior: {
-      const double log_p = log_fisher_tail(with_flat_priors(outcome_of(table)));
-      return {std::exp(log_p), log_p};
+      const Probability tail = fisher_tail(with_flat_priors(outcome_of(table)));
+      return {tail.value, tail.log};
     }
-    case Kind::interval:
-      return solve_interval(table, row[4], row[5], task.alternative);
+    case Kind::interval: {
+      const Interval interval = confidence_interval(table, row[4], row[5], task.alternative);
+      return {interval.low, interval.high};
+    }
     case Kind::likelihood:
       return {likelihood(table, task.ranking, row[4], row[5])};
     case Kind::critical:

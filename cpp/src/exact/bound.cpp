@@ -21,29 +21,27 @@ double invert_test(const Outcome& outcome, double alpha) {
       [&](double chance) { return maximize(region, NullLine::at(chance)).log_value; });
 }
 
-// Moves a bound that is within rounding of `chance` to the side that the p-value dictates.
-double agree_with_test(double bound, const Table& table, double alpha, double chance,
-                       Alternative alternative) {
-  if (std::abs(bound - chance) > 1e-7) return bound;
-  const double log_p =
-      exact_test(table, chance, alternative, Ranking::balanced_accuracy).log_pvalue;
-  const bool lower = alternative == Alternative::greater;
-  const bool rejected = std::exp(log_p) <= alpha,
-             excluded = lower ? bound > chance : bound < chance;
-  if (rejected == excluded) return bound;
-  return rejected ? std::nextafter(chance, lower ? 1.0 : 0.0) : chance;
-}
-
 }  // namespace
 
-double lower_confidence_bound(const Table& table, double alpha, double chance) {
-  const double bound = invert_test(outcome_of(table), alpha);
-  return agree_with_test(bound, table, alpha, chance, Alternative::greater);
-}
+Interval confidence_interval(const Table& table, double confidence_level, double chance,
+                             Alternative alternative) {
+  // A tiny level would round to an alpha of 1, which rejects everything.
+  const double alpha = std::min(1 - confidence_level, std::nextafter(1.0, 0.0));
+  const double sides = alternative == Alternative::two_sided ? 2 : 1;
 
-double upper_confidence_bound(const Table& table, double alpha, double chance) {
-  const double bound = 1 - invert_test(outcome_of(table).mirrored(), alpha);
-  return agree_with_test(bound, table, alpha, chance, Alternative::less);
+  // A bound within rounding of `chance` moves to the side that the p-value dictates.
+  const auto bound = [&](Alternative side) {
+    const bool lower = side == Alternative::greater;
+    const double end = lower ? invert_test(outcome_of(table), alpha / sides)
+                             : 1 - invert_test(outcome_of(table).mirrored(), alpha / sides);
+    if (std::abs(end - chance) > 1e-7) return end;
+    const double log_p = exact_test(table, chance, side, Ranking::balanced_accuracy).log_pvalue;
+    const bool rejected = std::exp(log_p + std::log(sides)) <= alpha;
+    if (rejected == (lower ? end > chance : end < chance)) return end;
+    return rejected ? std::nextafter(chance, lower ? 1.0 : 0.0) : chance;
+  };
+  return {alternative == Alternative::less ? 0 : bound(Alternative::greater),
+          alternative == Alternative::greater ? 1 : bound(Alternative::less)};
 }
 
 }  // namespace imbstats

@@ -5,9 +5,13 @@
 
 namespace imbstats {
 
-// Each errs outwards, by a few 1e-9 standard errors, but excludes `chance` exactly when the
-// one-sided test at `chance` has p <= alpha.
-double lower_confidence_bound(const Table& table, double alpha, double chance);
-double upper_confidence_bound(const Table& table, double alpha, double chance);
+struct Interval {
+  double low, high;
+};
+
+// Each end errs outwards, by a few 1e-9 standard errors, but the interval excludes `chance` exactly
+// when the test at `chance` has p <= 1 - confidence_level.
+Interval confidence_interval(const Table& table, double confidence_level, double chance,
+                             Alternative alternative);
 
 }  // namespace imbstats

@@ -28,10 +28,8 @@ std::optional<Outcome> search_scores(std::int64_t n1, std::int64_t n2, double al
 }
 
 bool is_significant(const Outcome& outcome, const Region& region, double alpha, Ranking ranking) {
-  const double log_p = ranking == Ranking::posterior
-                           ? log_fisher_tail(with_flat_priors(outcome))
-                           : maximize(region, NullLine::at(0.5), std::log(alpha) + 1e-9).log_value;
-  return std::exp(log_p) <= alpha;
+  if (ranking == Ranking::posterior) return fisher_tail(with_flat_priors(outcome)).value <= alpha;
+  return std::exp(maximize(region, NullLine::at(0.5), std::log(alpha) + 1e-9).log_value) <= alpha;
 }
 
 // Quickselect between two staircases: with b, the undecided a run from low[b] up to below high[b].

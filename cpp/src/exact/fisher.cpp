@@ -16,25 +16,25 @@ std::int64_t rise(const Outcome& x, std::int64_t i) { return (x.n1 - x.a - i) * 
 std::int64_t fall(const Outcome& x, std::int64_t i) { return (x.a + i + 1) * (x.n2 - x.b + i + 1); }
 std::int64_t further_terms(const Outcome& x) { return std::min(x.n1 - x.a, x.b); }
 
-// log(factor P(A = a | a + b))
-double log_scaled_mass(const Outcome& outcome, double factor) {
-  const auto [a, n1, b, n2] = outcome;
-  if (n1 + n2 <= kMostFactorial)
-    return std::log(small_binomial_coefficient(n1, a) * small_binomial_coefficient(n2, b) /
-                    small_binomial_coefficient(n1 + n2, a + b) * factor);
-  const double q = double(a + b) / (n1 + n2), complement = double(n1 - a + n2 - b) / (n1 + n2);
-  return log_binomial(a, n1, q, complement) + log_binomial(b, n2, q, complement) -
-         log_binomial_peak(a + b, n1 + n2) + std::log(factor);
+// For tables of up to kMostFactorial examples: the ways to reach (a, b), and to reach its a + b.
+double ways(const Outcome& x) {
+  return small_binomial_coefficient(x.n1, x.a) * small_binomial_coefficient(x.n2, x.b);
 }
+double all_ways(const Outcome& x) { return small_binomial_coefficient(x.n1 + x.n2, x.a + x.b); }
 
-// For outcomes past the mode, where the terms fall.
-double log_falling_tail(const Outcome& outcome) {
+// The tail over its first term, for outcomes past the mode, where the terms fall.
+double falling_sum(const Outcome& outcome) {
   double term = 1, sum = 1;
   for (std::int64_t i = 0; term > 1e-17 * sum; ++i) {
     term *= double(rise(outcome, i)) / double(fall(outcome, i));
     sum += term;
   }
-  return log_scaled_mass(outcome, sum);
+  return sum;
+}
+
+// Where the distribution is symmetric, about a point just below a.
+bool is_one_half(const Outcome& x) {
+  return (x.n1 == x.n2 && x.a - x.b == 1) || (2 * x.a == x.n1 + 1 && 2 * x.b == x.n2 - 1);
 }
 
 void poll_sometimes(std::int64_t i) {
@@ -82,20 +82,36 @@ bool clearly_below(const Natural& x, const Natural& y) {
 
 bool tied_by_symmetry(const Outcome& x, const Outcome& y) {
   if (x.a == y.a && x.b == y.b) return true;
-  if (x.n1 != x.n2) return false;
-  const bool both_one_half = x.a - x.b == 1 && y.a - y.b == 1;
-  return both_one_half || (x.a == y.n2 - y.b && x.b == y.n1 - y.a);
+  if (is_one_half(x) && is_one_half(y)) return true;
+  return x.n1 == x.n2 && x.a == y.n2 - y.b && x.b == y.n1 - y.a;
 }
 
 }  // namespace
 
-double log_fisher_mass(const Outcome& outcome) { return log_scaled_mass(outcome, 1); }
-
-double log_fisher_tail(const Outcome& outcome) {
+double log_fisher_mass(const Outcome& outcome) {
   const auto [a, n1, b, n2] = outcome;
-  if (a == 0 || b == n2) return 0;
-  if (outcome.score() > 0) return log_falling_tail(outcome);
-  return std::log1p(-std::exp(log_falling_tail(Outcome{a - 1, n1, b + 1, n2}.mirrored())));
+  if (n1 + n2 <= kMostFactorial) return std::log(ways(outcome) / all_ways(outcome));
+  const double q = double(a + b) / (n1 + n2), complement = double(n1 - a + n2 - b) / (n1 + n2);
+  return log_binomial(a, n1, q, complement) + log_binomial(b, n2, q, complement) -
+         log_binomial_peak(a + b, n1 + n2);
+}
+
+Probability fisher_tail(const Outcome& outcome) {
+  const auto [a, n1, b, n2] = outcome;
+  if (a == 0 || b == n2) return {1, 0};
+  if (is_one_half(outcome)) return {0.5, std::log(0.5)};
+  // Before the mode, sum the other tail.
+  const bool direct = outcome.score() > 0;
+  const Outcome summed = direct ? outcome : Outcome{a - 1, n1, b + 1, n2}.mirrored();
+  if (n1 + n2 > kMostFactorial) {
+    const double log_part = log_fisher_mass(summed) + std::log(falling_sum(summed));
+    const double part = std::exp(log_part);
+    return direct ? Probability{part, log_part} : Probability{1 - part, std::log1p(-part)};
+  }
+  double part = ways(summed) * falling_sum(summed), whole = all_ways(summed);
+  if (whole < 1e13) part = std::round(part), whole = std::round(whole);  // They are whole numbers.
+  if (direct) return {part / whole, std::log(part / whole)};
+  return {(whole - part) / whole, std::log1p(-part / whole)};
 }
 
 int compare_fisher_tails(const Outcome& x, const Outcome& y) {

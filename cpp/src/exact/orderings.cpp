@@ -103,7 +103,7 @@ class FisherWalker {
   }
 
   void refresh() {
-    tail_ = std::exp(log_fisher_tail(at) - log_observed_);
+    tail_ = std::exp(fisher_tail(at).log - log_observed_);
     mass_ = std::exp(log_fisher_mass(at) - log_observed_);
     mass_error_ = fresh_error_;
     tail_error_ = fresh_error_ * tail_;
@@ -122,12 +122,12 @@ Steps fisher_steps(const Outcome& observed, Ties ties) {
     return steps;
   }
   if (observed.score() > 0)
-    return trace_edge(FisherWalker(observed, log_fisher_tail(observed)), n2 - 1, ties);
+    return trace_edge(FisherWalker(observed, fisher_tail(observed).log), n2 - 1, ties);
 
   // Tails near 1 all round alike, so rank by their complements: 1 - tail(a, b) is the tail of
   // (n1 - a + 1, n2 - b - 1). The region is what that outcome's region leaves out, turned round.
   const Outcome opposite{n1 - a + 1, n1, n2 - b - 1, n2};
-  Steps steps = trace_edge(FisherWalker(opposite, log_fisher_tail(opposite)), n2 - 1,
+  Steps steps = trace_edge(FisherWalker(opposite, fisher_tail(opposite).log), n2 - 1,
                            ties == Ties::included ? Ties::excluded : Ties::included);
   std::reverse(steps.begin(), steps.end() - 1);
   for (std::int64_t i = 0; i < n2; ++i) steps[i] = static_cast<std::int32_t>(n1 + 2 - steps[i]);
