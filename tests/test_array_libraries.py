@@ -105,3 +105,50 @@ def test_xarray_over_dask_on_a_cluster(da):
 def test_dask_masked_chunks(da):
     tp = da.from_array(np.ma.array([25, 99], mask=[0, 1]), asarray=False)
     assert imbstats.pvalue(tp, 35, 10, 15).compute().tolist() == [P25, None]
+
+
+def test_an_unlabelled_array_cannot_follow_an_alignment(pd):
+    tp, tn = pd.Series({"b": 20, "a": 25}), pd.Series({"a": 10, "b": 10})
+    assert imbstats.pvalue(tp, [35, 99], tn[tp.index], 15)["b"] == P20
+    with pytest.raises(ValueError, match="n_pos has no labels"):
+        imbstats.pvalue(tp, [35, 99], tn, 15)
+    pytest.importorskip("xarray")
+    with pytest.raises(ValueError, match="n_pos has no labels"):
+        imbstats.pvalue(tp.to_xarray(), [35, 99], tn.to_xarray(), 15)
+
+
+def test_pandas_na_outside_a_series(pd):
+    assert np.isnan(imbstats.pvalue(pd.NA, 35, 10, 15))
+    np.testing.assert_array_equal(imbstats.pvalue([25, pd.NA], 35, 10, 15), [P25, np.nan])
+
+
+def test_the_posterior_aligns_labels(pd):
+    ours = imbstats.posterior(pd.Series({"b": 20, "a": 25}), 35, pd.Series({"a": 9, "b": 10}), 15)
+    assert ours.cdf(0.6)["a"] == imbstats.posterior(25, 35, 9, 15).cdf(0.6)
+    assert ours.mean()["b"] == imbstats.posterior(20, 35, 10, 15).mean()
+
+
+def test_sample_size_aligns_labels(pd):
+    sizes = imbstats.sample_size(
+        pd.Series({"b": 0.9, "a": 0.7}), 0.7, pd.Series({"a": 0.1, "b": 0.8})
+    )
+    assert [field["a"] for field in sizes] == list(imbstats.sample_size(0.7, 0.7, 0.1))
+    assert [field["b"] for field in sizes] == list(imbstats.sample_size(0.9, 0.7, 0.8))
+
+
+def test_polars_beyond_pvalue():
+    pl = pytest.importorskip("polars")
+    out = np.empty(2)
+    assert imbstats.pvalue(pl.Series([20, 25]), 35, 10, 15, out=out).tolist() == [P20, P25]
+    assert imbstats.sample_size(pl.Series([0.7]), 0.7, 0.1).n.to_list() == [110]
+    assert imbstats.posterior(pl.Series([25, None]), 35, 10, 15).mean().to_list() == [
+        imbstats.posterior(25, 35, 10, 15).mean(),
+        None,
+    ]
+
+
+def test_the_posterior_stays_lazy(da):
+    mean = imbstats.posterior(da.from_array(np.array([25, 99]), chunks=1), 35, 10, 15).mean()
+    assert mean[0].compute() == imbstats.posterior(25, 35, 10, 15).mean()
+    with pytest.raises(ValueError, match="tp must not exceed n_pos"):
+        mean.compute()

@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import math
+import os
 import subprocess
 import sys
 from decimal import Decimal
@@ -228,3 +229,21 @@ def test_decimal_commas_are_read_only_where_they_cannot_be_thousands(tmp_path):
         path.write_text(ambiguous)
         with pytest.raises(ValueError, match=r"row 2, column 'b'.*ambiguous"):
             as_numbers(read_table(path))
+
+
+@pytest.mark.parametrize("spellings", [("01", ["False", "TRUE"]), (["False", "True"], "01")])
+def test_truth_values_are_zero_and_one(run, spellings):
+    rows = zip(TRUTH, PREDICTED[:, 0], strict=True)
+    text = "truth,svm\n" + "".join(f"{spellings[0][y]},{spellings[1][p]}\n" for y, p in rows)
+    assert "0.00721" in run("--truth", "truth", text=text)
+
+
+def test_output_to_an_ascii_terminal_or_a_closed_pipe(tmp_path):
+    path = tmp_path / "counts.csv"
+    path.write_text(COUNTS.replace("svm", "for\u00eat"), "utf-8")
+    command = [sys.executable, "-m", "imbstats", "test", path, "--csv"]
+    output = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert "for\u00eat" in output.decode()
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""

@@ -127,6 +127,7 @@ def test_tests_without_predictions_are_outside_the_family(correction, missing):
         ([0, 1], [[0, 7, 1], [1, 7, 1]], r"has 7 at index \(0, 1\)"),
         ([0, 1, 1], [0.0, 0.8, 1.0], "probabilities"),
         ([0, 1, 1], [[1.0, 0.0], [0.0, 1.0], [1.0, 0.0]], "probabilities"),
+        ([0.0, 1.0, 1.0], [[1.0, 0.0], [0.0, 1.0], [1.0, 0.0]], "probabilities"),
         ([0.1, 0.8, 0.7], [0, 1, 1], "probabilities"),
         ([0, 1, np.nan], [0, 1, 1], "y_true has a missing label at index 2"),
         (["a", np.nan, "a"], ["a", "a", "a"], "y_true has a missing label at index 1"),
@@ -177,3 +178,28 @@ def test_bad_options_name_their_cause(options, cause):
 def test_a_confusion_matrix_cannot_be_permuted():
     with pytest.raises(ValueError, match="each example's prediction"):
         balanced_accuracy_test([[10, 5], [10, 25]], correction="permutation")
+
+
+def test_examples_are_paired_by_their_index():
+    subjects = [f"s{i}" for i in range(50)]
+    y_true, y_pred = pd.Series(TRUTH, subjects), pd.Series(PREDICTED, subjects)
+    assert counts(balanced_accuracy_test(y_true, y_pred.sort_index())) == [25, 35, 10, 15]
+    # A fresh index, as from pd.Series(model.predict(X)), says nothing.
+    assert counts(balanced_accuracy_test(y_true, pd.Series(PREDICTED))) == [25, 35, 10, 15]
+    with pytest.raises(ValueError, match="different indexes"):
+        balanced_accuracy_test(y_true, y_pred.rename({"s3": "other"}))
+    with pytest.raises(ValueError, match="different indexes"):
+        balanced_accuracy_test(pd.Series(TRUTH)[::-1], pd.Series(PREDICTED))
+
+
+@pytest.mark.parametrize("correction", ["holm", "permutation"])
+def test_tests_keep_their_labels(correction):
+    frame = pd.DataFrame({"svm": PREDICTED, "oracle": TRUTH})
+    options = {"correction": correction, "rng": 0, "n_resamples": 99}
+    expected = balanced_accuracy_test(TRUTH, frame.to_numpy(), **options).zscore.tolist()
+    for y_pred, axis in [(frame, 0), (frame.T, -1)]:
+        result = balanced_accuracy_test(TRUTH, y_pred, axis=axis, **options)
+        assert result.zscore.to_dict() == dict(zip(frame, expected, strict=True))
+    y_pred = pytest.importorskip("xarray").DataArray(frame, dims=["example", "model"])
+    result = balanced_accuracy_test(TRUTH, y_pred, **options)
+    assert result.zscore.sel(model=["svm", "oracle"]).values.tolist() == expected

@@ -208,14 +208,20 @@ def test_broadcasts_and_passes_nan(method):
     assert getattr(posterior([], 9, 2, 4), method)(*(0.5 for _ in points)).shape == (0,)
 
 
-def test_masked_elements_give_nan():
+def test_masked_elements_stay_masked():
     ours = posterior(np.ma.array([3, -7], mask=[False, True]), 9, 2, 4)
-    assert_array_equal(ours.cdf(0.4), [posterior(3, 9, 2, 4).cdf(0.4), np.nan])
-    assert np.isnan(posterior(3, 9, 2, 4).cdf(np.ma.array([0.4, 0.4], mask=[0, 1]))[1])
+    assert ours.cdf(0.4).tolist() == [posterior(3, 9, 2, 4).cdf(0.4), None]
+    assert np.isnan(ours.rvs(random_state=0)).tolist() == [False, True]
+    assert posterior(3, 9, 2, 4).cdf(np.ma.array([0.4, 0.4], mask=[0, 1])).mask.tolist() == [0, 1]
+
+
+def test_threads_change_nothing():
+    tp = np.arange(3000) % 10
+    assert_array_equal(*(posterior(tp, 9, 2, 4, workers=n).cdf(0.4) for n in (1, 3)))
 
 
 def test_is_frozen_and_pickles():
-    tp = np.array([3.0, 4.0])
+    tp = np.array([3, 4])
     ours = posterior(tp, 9, 2, 4, (0.5, 0.5))
     before = ours.cdf(0.4)
     tp[:] = 0

@@ -1,9 +1,12 @@
 """Lets a function of NumPy arrays take masked, labelled and lazy arrays, as a ufunc does."""
 
+import copy
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+
+from ._axes import refuse_unplaced_arrays
 
 # Takes plain numeric arrays and returns an array, in which NaN gives NaN. It must fill ``out=``.
 Kernel = Callable[..., Any]
@@ -11,7 +14,8 @@ Kernel = Callable[..., Any]
 
 def overrides_ufuncs(value: object) -> bool:
     override = getattr(type(value), "__array_ufunc__", None)
-    return override is not None and override is not np.ndarray.__array_ufunc__
+    # pandas.NA overrides them too, but is no array.
+    return override not in (None, np.ndarray.__array_ufunc__) and hasattr(type(value), "shape")
 
 
 def as_numbers(value: Any, name: str) -> np.ndarray:
@@ -19,7 +23,7 @@ def as_numbers(value: Any, name: str) -> np.ndarray:
     array = np.asarray(value)
     if array.dtype.kind == "O":
         try:
-            array = array.astype(float)
+            array = _without_pandas_na(array).astype(float)
         except (TypeError, ValueError) as error:
             raise TypeError(f"{name} must hold real numbers: {error}") from None
         except OverflowError:
@@ -29,6 +33,11 @@ def as_numbers(value: Any, name: str) -> np.ndarray:
     if type(value) is not np.ndarray and _is_masked_array(value):
         return np.where(np.ma.getmaskarray(value), np.nan, array)
     return array
+
+
+def _without_pandas_na(objects: np.ndarray) -> np.ndarray:
+    is_na = np.frompyfunc(lambda item: type(item).__name__ == "NAType", 1, 1)
+    return np.where(is_na(objects), None, objects)  # type: ignore[call-overload, no-any-return]
 
 
 def _is_masked_array(value: object) -> bool:
@@ -49,6 +58,13 @@ def restore_mask(result: np.ndarray, inputs: Sequence[Any]) -> Any:
             mask |= part
         result = np.ma.MaskedArray(result, mask)
     return result if result.ndim else result[()]
+
+
+def snapshot(value: Any) -> Any:
+    """A copy, for a result that computes more later, when the caller's arrays may differ."""
+    if np.isscalar(value) or overrides_ufuncs(value):
+        return copy.deepcopy(value)
+    return np.array(value, subok=True)
 
 
 class Elementwise:
@@ -97,7 +113,8 @@ class Elementwise:
                 wrappers.append(value)
                 value = as_numbers(value, name)
             values.append(value)
-        operands = (*values, *wrappers)
+        refuse_unplaced_arrays(values, self.arguments)
+        operands = (*values, *wrappers) if out is None else values
         # With the dtype given, Dask does not try to learn it from made-up, invalid counts.
         options = {"dtype": np.float64} if out is None else {"out": (out,)}
         libraries = [value for value in operands if overrides_ufuncs(value)]

@@ -1,13 +1,12 @@
 """The exact test of balanced accuracy."""
 
-import copy
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._batch import COUNTS, STATISTIC, TEST, Task, all_outcomes, evaluate
-from ._dispatch import overrides_ufuncs
+from ._dispatch import snapshot
 from ._options import ALTERNATIVES, ORDERINGS, Alternative, Ordering, option_code, workers_code
 from ._result import ExactTestResult
 
@@ -51,7 +50,8 @@ def pvalue(
         `tn` of the `n_neg` negative examples were classified correctly. Both classes together may
         have 10**9 examples, or 10**7 with another `ordering`.
     chance : array_like
-        The balanced accuracy under the null hypothesis, strictly between 0 and 1.
+        The balanced accuracy under the null hypothesis, strictly between 0 and 1. Below 1e-60 it
+        counts as 1e-60, which can only raise the p-value.
     alternative : {"greater", "less", "two-sided"}
         "two-sided" is twice the smaller one-sided p-value, and at most 1.
     ordering : {"balanced-accuracy", "boschloo", "z-pooled"}
@@ -60,7 +60,8 @@ def pvalue(
     workers : int, optional
         The most threads to use. By default, the cores that the process may use.
     out : ndarray, optional
-        An array of floats to write the result into.
+        An array of floats to write the result into. If it is narrower than float64, the result
+        is cast as by a ufunc, to the nearest value.
 
     Returns
     -------
@@ -140,17 +141,10 @@ def exact_test(
         log_pvalue=log_p,
         null_sensitivity=sensitivity,
         null_specificity=specificity,
-        **{name: _snapshot(value) for name, value in zip(_ARGUMENTS, inputs, strict=True)},
+        **{name: snapshot(value) for name, value in zip(_ARGUMENTS, inputs, strict=True)},
         alternative=alternative,
         ordering=ordering,
     )
-
-
-def _snapshot(value: Any) -> Any:
-    """A copy, since a result computes its interval later, when the caller's arrays may differ."""
-    if np.isscalar(value) or overrides_ufuncs(value):
-        return copy.deepcopy(value)
-    return np.array(value, subok=True)
 
 
 def pvalue_table(

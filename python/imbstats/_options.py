@@ -4,6 +4,8 @@ import operator
 from collections.abc import Sequence
 from typing import Literal, get_args
 
+from . import _core
+
 Alternative = Literal["greater", "less", "two-sided"]
 Ordering = Literal["balanced-accuracy", "boschloo", "z-pooled"]
 PlannedOrdering = Literal["balanced-accuracy", "boschloo", "z-pooled", "posterior"]
@@ -27,3 +29,8 @@ def workers_code(workers: int | None) -> int:
     if not hasattr(workers, "__index__") or (workers < 1 and workers != -1):
         raise ValueError(f"workers must be a positive integer, -1 or None; got {workers!r}")
     return min(max(operator.index(workers), 0), 1024)
+
+
+def thread_count(workers: int | None) -> int:
+    """The same for threads that Python starts."""
+    return workers_code(workers) or _core.available_cores()

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from .._extras import needs_extra
+from ._extras import needs_extra
 
 
-def progress_bar(total: int, unit: str, show: bool, done: int = 0) -> Any:
-    """A tqdm bar that is drawn on a terminal only."""
+def progress_bar(total: int, unit: str, show: bool | None, done: int = 0) -> Any:
+    """A tqdm bar. With ``show=None`` it is drawn on a terminal only."""
     with needs_extra("simulation"):
         from tqdm import tqdm
 
@@ -19,5 +19,5 @@ def progress_bar(total: int, unit: str, show: bool, done: int = 0) -> Any:
         unit_scale=total >= 10_000,
         miniters=1,
         leave=None,
-        disable=None if show else True,
+        disable=None if show is None else not show,
     )

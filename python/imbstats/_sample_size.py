@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from . import _planning
 from ._batch import COUNTS, INTERVAL, Task, broadcast_shape, check
-from ._dispatch import as_numbers
+from ._dispatch import Elementwise
 from ._options import PlannedOrdering
 
 _ARGUMENTS = ("sensitivity", "specificity", "prevalence", "power", "alpha", "chance")
@@ -69,8 +69,34 @@ def sample_size(
     >>> print(size.n_pos, size.n_neg, f"{size.power:.3f}")
     11 99 0.817
     """
+    power_at = partial(_planning.power, ordering=ordering, workers=workers)
+    limit = 10**6 if ordering == "balanced-accuracy" else 10**5
     inputs = (sensitivity, specificity, prevalence, power, alpha, chance)
-    arrays = [as_numbers(*pair) for pair in zip(inputs, _ARGUMENTS, strict=True)]
+    rare = Elementwise("sample_size", partial(_rare_sizes, power_at, limit), _ARGUMENTS)(*inputs)
+    n_pos, n_neg = (
+        Elementwise("sample_size", partial(_class_size, positive), ("n", "prevalence"))(
+            rare, prevalence
+        )
+        for positive in (True, False)
+    )
+    reached = power_at(sensitivity, n_pos, specificity, n_neg, alpha=alpha, chance=chance)
+    return SampleSize(_whole(n_pos + n_neg), _whole(n_pos), _whole(n_neg), reached)
+
+
+def _whole(sizes: Any) -> Any:
+    return sizes.astype(np.int64) if hasattr(sizes, "astype") else sizes.cast(int)
+
+
+def _class_size(positive: bool, rare: Any, prevalence: Any, out: Any = None) -> Any:
+    """The size of one class, when the smaller class has `rare` examples."""
+    prevalence = np.float64(prevalence)
+    share = prevalence if positive else 1 - prevalence
+    return np.rint(rare * (share / np.minimum(prevalence, 1 - prevalence)), out=out)
+
+
+def _rare_sizes(
+    power_at: Callable[..., Any], limit: int, *arrays: np.ndarray, out: Any = None
+) -> np.ndarray:
     shape = broadcast_shape(_ARGUMENTS, arrays)
     for name, array in zip(_ARGUMENTS, arrays, strict=True):
         if np.isnan(array).any():
@@ -78,16 +104,12 @@ def sample_size(
     one = np.ones(())
     fractions = Task("sample_size", INTERVAL, (*COUNTS, "prevalence", "power"))
     check(fractions, (one, one, one, one, *arrays[2:4]))
-    power_at = partial(_planning.power, ordering=ordering, workers=workers)
     power_at(arrays[0], 1, arrays[1], 1, alpha=arrays[4], chance=arrays[5])  # Checks the rest.
     if np.any((arrays[0] + arrays[1]) / 2 <= arrays[5]):
         raise ValueError("the mean of sensitivity and specificity must exceed chance")
-
-    limit = 10**6 if ordering == "balanced-accuracy" else 10**5
-    found = [_search(power_at, limit, *map(float, row)) for row in np.broadcast(*arrays)]
-    n_pos, n_neg = np.array(found, np.int64).reshape(-1, 2).T.reshape(2, *shape)
-    reached = power_at(arrays[0], n_pos, arrays[1], n_neg, alpha=arrays[4], chance=arrays[5])
-    return SampleSize(n_pos + n_neg, n_pos, n_neg, reached)
+    sizes = np.empty(shape) if out is None else out
+    sizes.flat[:] = [_search(power_at, limit, *map(float, row)) for row in np.broadcast(*arrays)]
+    return sizes
 
 
 def _search(
@@ -99,16 +121,11 @@ def _search(
     target: float,
     alpha: float,
     chance: float,
-) -> tuple[int, int]:
-    rare_share = min(prevalence, 1 - prevalence)
-    most = int(limit * rare_share)
-
-    def classes(rare: Any) -> tuple[Any, Any]:
-        common = np.rint(rare * (1 - rare_share) / rare_share)
-        return (rare, common) if prevalence <= 0.5 else (common, rare)
+) -> int:
+    most = int(limit * min(prevalence, 1 - prevalence))
 
     def falls_short(rare: Any) -> Any:
-        n_pos, n_neg = classes(rare)
+        n_pos, n_neg = (_class_size(positive, rare, prevalence) for positive in (True, False))
         return power_at(sensitivity, n_pos, specificity, n_neg, alpha=alpha, chance=chance) < target
 
     too_many = ValueError(
@@ -133,5 +150,4 @@ def _search(
         checked = horizon
     if enough > most:
         raise too_many
-    n_pos, n_neg = classes(enough)
-    return int(n_pos), int(n_neg)
+    return enough

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._extras import needs_extra
+from ._progress import progress_bar
 from ._simulation import SimulationResult, simulate
-from ._simulation.progress import progress_bar
 
 with needs_extra("sklearn"):
     from sklearn import config_context
@@ -64,7 +64,7 @@ def checkpoint_files(directory: Path) -> list[Path]:
 def run_study(datasets: int, seed: int, workers: int | None, directory: Path) -> list[Row]:
     """The 160 cells of Tables I and II, with checkpoints in `directory`."""
     results = []
-    with threadpool_limits(1), progress_bar(len(SCENARIOS), "scenario", show=True) as bar:
+    with threadpool_limits(1), progress_bar(len(SCENARIOS), "scenario", show=None) as bar:
         for (n_pos, n_neg, nu), path in zip(SCENARIOS, checkpoint_files(directory), strict=True):
             result = simulate(
                 partial(trial, n_pos=n_pos, n_neg=n_neg, nu=nu),

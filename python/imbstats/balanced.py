@@ -10,14 +10,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _core
 from ._batch import TEST, Task, broadcast_shape, check
 from ._dispatch import Elementwise
 from ._distribution import beta
 from ._distribution.beta import Floats, Indices, Point
 from ._distribution.chunks import map_chunks
 from ._distribution.roots import invert_tail
-from ._options import ALTERNATIVES, Alternative, option_code, workers_code
+from ._options import ALTERNATIVES, Alternative, option_code, thread_count
 
 __all__ = ["log_posterior_pvalue", "log_pvalue", "lower_bound", "posterior_pvalue", "pvalue"]
 
@@ -85,11 +84,10 @@ def _check(names: tuple[str, ...], k: np.ndarray, n: np.ndarray, *parameter: np.
 
 
 def _solve(
-    formula: _Formula, names: tuple[str, ...], workers: int, *arrays: np.ndarray, out: Any = None
+    formula: _Formula, names: tuple[str, ...], threads: int, *arrays: np.ndarray, out: Any = None
 ) -> Any:
     broadcast_shape(names, arrays, out)
     _check(names, *arrays)
-    threads = workers or _core.available_cores()
     k, *design = arrays
     single = [array.item() for array in design if array.size == 1 and not np.isnan(array).any()]
     if len(single) == len(design) and single[0] < k.size / 2:
@@ -108,7 +106,7 @@ def _solve(
 
 
 def _evaluate(name: str, formula: _Formula, workers: int | None, out: Any, **inputs: Any) -> Any:
-    kernel = partial(_solve, formula, tuple(inputs), workers_code(workers))
+    kernel = partial(_solve, formula, tuple(inputs), thread_count(workers))
     return Elementwise(name, kernel, tuple(inputs))(*inputs.values(), out=out)
 
 

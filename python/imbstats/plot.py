@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 import imbstats
 
 from ._distribution.beta import Floats
-from ._distribution.posterior import Posterior, Values
+from ._distribution.posterior import Posterior
 from ._extras import needs_extra
 from ._options import PlannedOrdering
 from ._result import ExactTestResult
@@ -159,7 +159,7 @@ def profile(
 
 
 def _density_curve(
-    accuracy: Posterior, view: tuple[Values, Values], marks: list[Values]
+    accuracy: Posterior, view: tuple[Any, Any], marks: list[Any]
 ) -> tuple[Floats, Floats]:
     """Points across the view, through the mode and the marks. A pole is cut off."""
     mode = accuracy.mode()

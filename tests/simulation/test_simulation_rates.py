@@ -187,3 +187,11 @@ def test_progress_is_for_terminals(terminal, progress, capsys, monkeypatch):
 def test_bad_input_is_named(options, error, message):
     with pytest.raises(error, match=message):
         imbstats.simulate(**{"trial": fixed_design, "n_trials": 10} | options)
+
+
+def test_designs_too_large_to_plan_are_tested_one_by_one():
+    def trials(rng, size):
+        return 10**7 + np.arange(size), 2 * 10**7, 20, 20
+
+    result = imbstats.simulate(trials, 30, vectorized=True, tests="balanced-accuracy")
+    assert result.rejections["balanced-accuracy"] == 30

@@ -9,7 +9,11 @@ from .beta import Floats
 
 
 def map_chunks(
-    function: Callable[[Floats], Floats], arrays: Sequence[np.ndarray], size: int, threads: int = 1
+    function: Callable[[Floats], Floats],
+    arrays: Sequence[np.ndarray],
+    size: int,
+    threads: int,
+    out: np.ndarray | None = None,
 ) -> Floats:
     """Call `function` with a row for each array and up to `size` columns, none of them with NaN.
 
@@ -36,4 +40,7 @@ def map_chunks(
     else:
         for begin in starts:
             fill(begin)
-    return result
+    if out is None:
+        return result
+    out[...] = result
+    return out

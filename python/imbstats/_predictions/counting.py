@@ -30,13 +30,12 @@ class Counted:
 
 
 def count_predictions(truth: Truth, y_pred: ArrayLike, axis: int = 0) -> Counted:
-    labels = as_label_array(y_pred)
-    examples = truth.is_positive.size
-    axis = _check_shape(labels, examples, axis)
+    labels, examples = as_label_array(y_pred), truth.is_positive.size
+    axis = examples_axis(labels, examples, axis)
     shape = labels.shape[:axis] + labels.shape[axis + 1 :]
     matrix = np.moveaxis(labels, axis, 0).reshape(examples, -1)
     words, unread = _pack(matrix, truth)
-    if matrix.dtype.kind == "f" and shape == (2,) and not isinstance(truth.positive, float):
+    if matrix.dtype.kind == "f" and shape == (2,):
         _refuse_hard_probabilities(matrix)
 
     absent = unread == examples
@@ -57,7 +56,8 @@ def count_predictions(truth: Truth, y_pred: ArrayLike, axis: int = 0) -> Counted
     return Counted(words, counts[0].reshape(shape), counts[1].reshape(shape), n_pos, n_neg)
 
 
-def _check_shape(labels: NDArray[Any], examples: int, axis: int) -> int:
+def examples_axis(labels: NDArray[Any], examples: int, axis: int) -> int:
+    """`axis` as a positive number, if the shape of the predictions is valid."""
     if labels.ndim == 0:
         raise ValueError(f"y_pred must hold one label an example, not just {labels.item()!r}")
     axis = normalize_axis_index(axis, labels.ndim)
@@ -105,7 +105,7 @@ def _refuse_hard_probabilities(matrix: NDArray[Any]) -> None:
     if np.array_equal(matrix[:, 0] + matrix[:, 1], np.ones(len(matrix))):
         raise ValueError(
             "y_pred has two float columns that sum to 1, like the probabilities from "
-            "predict_proba: pass the labels from predict"
+            "predict_proba: pass the labels from predict, or integers if these are two models"
         )
 
 

@@ -1,17 +1,19 @@
 """The exact test from labels or confusion matrices."""
 
+import dataclasses
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .._axes import labeller, pairing
 from .._dispatch import as_numbers
 from .._exact import exact_test
 from .._options import Alternative, Ordering
 from .._result import ExactTestResult
-from .classes import read_truth
+from .classes import as_label_array, read_truth
 from .corrections import Correction, check_correction, corrected
-from .counting import count_predictions
+from .counting import count_predictions, examples_axis
 from .permutation import check_permutation, permutation_corrected
 
 
@@ -42,7 +44,8 @@ def balanced_accuracy_test(
         shape ``(..., 2, 2)``.
     y_pred : array_like, optional
         The predicted labels. Each position on its further axes (models, times, voxels) is one
-        test. A test whose predictions are all NaN or all masked gives NaN or stays masked.
+        test. A test whose predictions are all NaN or all masked gives NaN or stays masked. If
+        both inputs have an index, as in pandas and xarray, examples are paired by it.
     axis : int
         The axis of `y_pred` along which the examples lie.
     correction : {"holm", "bh", "by", "permutation"}, optional
@@ -63,7 +66,7 @@ def balanced_accuracy_test(
     Returns
     -------
     ExactTestResult
-        With the shape of `y_pred` less `axis`.
+        With the shape and the labels of `y_pred` less `axis`.
 
     Notes
     -----
@@ -92,9 +95,14 @@ def balanced_accuracy_test(
             raise ValueError("axis is for y_pred: confusion matrices lie on the last two axes")
         return corrected(exact_test(*_confusion_counts(y_true, pos_label), **options), correction)
 
-    truth = read_truth(y_true, pos_label)
-    counted = count_predictions(truth, y_pred, axis)
-    result = exact_test(counted.tp, counted.n_pos, counted.tn, counted.n_neg, **options)
+    truth, labels = read_truth(y_true, pos_label), as_label_array(y_pred)
+    axis = examples_axis(labels, truth.is_positive.size, axis)
+    if (order := pairing(y_true, y_pred, axis)) is not None:
+        truth = dataclasses.replace(truth, is_positive=truth.is_positive[order])
+    counted = count_predictions(truth, labels, axis)
+    labelled = labeller(y_pred, axis)
+    tp, tn = labelled(counted.tp), labelled(counted.tn)
+    result = exact_test(tp, counted.n_pos, tn, counted.n_neg, **options)
     if correction != "permutation":
         return corrected(result, correction)
     check_permutation(n_resamples, chance, counted.tp.size * truth.is_positive.size)

@@ -16,6 +16,7 @@ from .outcomes import Counts
 # Each of these holds what is kept from chunk to chunk to about 30 MB.
 _REMEMBERED = 2**17
 _MAX_STEPS = 2**22
+_MAX_PLANNED = 10**7  # examples, as for all planning
 # Finding the edge of a rejection region takes about as long as this many p-values.
 _EDGE_COST = 24
 
@@ -51,7 +52,7 @@ class Decisions:
         design = int(n_pos[0]), int(n_neg[0])
         steps = len(self._tests) * len(self._alpha) * (design[1] + 1)
         pays = len(n_pos) >= _EDGE_COST * len(self._alpha) and steps <= _MAX_STEPS
-        if not pays or np.ptp(n_pos) or np.ptp(n_neg):
+        if not pays or sum(design) > _MAX_PLANNED or np.ptp(n_pos) or np.ptp(n_neg):
             return None
         if (edges := self._edges.get(design)) is None:
             edges = np.array([_edges(*design, test, self._alpha) for test in self._tests])

@@ -10,12 +10,12 @@ from numpy.typing import ArrayLike
 
 from .._extras import needs_extra
 from .._options import PLANNED_ORDERINGS, workers_code
+from .._progress import progress_bar
 from . import arguments
 from .checkpoint import Checkpoint, load, save
 from .chunks import Job, Settings
 from .fingerprint import fingerprint
 from .outcomes import Trial
-from .progress import progress_bar
 from .result import SimulationResult, summarize
 from .tally import Tally
 
@@ -135,7 +135,8 @@ class _Run:
         task = delayed(self.job.run)
         tasks = (task(number) for number in self.tally.pending(settings))
         unsaved = 0.0
-        with progress_bar(settings.n_trials, "trial", self._progress, done) as bar:
+        show = None if self._progress else False
+        with progress_bar(settings.n_trials, "trial", show, done) as bar:
             chunks = Parallel(self._workers, return_as="generator_unordered")(tasks)
             try:
                 for chunk in chunks:

@@ -38,7 +38,7 @@ def read_predictions(
         table = table[list(dict.fromkeys(find_column(table, name) for name in columns))]
     else:
         table = table.drop(columns=truth)
-    labels = as_labels(table)
+    labels = _in_spelling_of(classes, as_labels(table))
     y_pred = labels == positive
     foreign = ~y_pred & (labels != classes[classes[0] == positive])
     tested = np.ones(table.shape[1], bool)
@@ -72,6 +72,18 @@ def _two_classes(column: DataFrame, labels: NDArray[Any]) -> list[str]:
     if third.any():
         refuse_cell(column, third, _cause(labels[third][0], classes, "makes more than two classes"))
     return sorted(classes, key=int if all(map(_is_integer, classes)) else str)
+
+
+def _in_spelling_of(classes: list[str], labels: NDArray[Any]) -> NDArray[Any]:
+    """False and True are 0 and 1, as in Python."""
+    if list(map(loosely, classes)) == ["false", "true"]:
+        others = [["0"], ["1"]]
+    elif classes == ["0", "1"]:
+        others = [["False", "FALSE", "false"], ["True", "TRUE", "true"]]
+    else:
+        return labels
+    spelling = {other: classes[value] for value in (0, 1) for other in others[value]}
+    return np.asarray(np.frompyfunc(spelling.get, 2, 1)(labels, labels))
 
 
 def _is_integer(label: str) -> bool:

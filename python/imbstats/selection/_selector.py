@@ -17,7 +17,7 @@ from sklearn.utils import ClassifierTags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .. import _core
-from .._extras import needs_extra
+from .._progress import progress_bar
 from . import _checks
 from ._calibration import calibrate, plan_decoys
 from ._stability import stability_index
@@ -146,7 +146,7 @@ class SRLRS(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         )
         _checks.check_finite(features, getattr(columns, "feature_names_in_", None))
         minority = _minority(labels, job["n_folds"], features.shape[1])
-        with _progress_bar(self.progress, count) as report:
+        with _reporter(self.progress, count) as report:
             result = _core.selection.select(features, minority, report=report, **job)
         failures = count - np.count_nonzero(result["converged"])
         if failures or not result["entries_converged"]:
@@ -242,15 +242,9 @@ def _minority(labels: NDArray[Any], n_folds: int, n_features: int) -> NDArray[np
 
 
 @contextmanager
-def _progress_bar(shown: bool, total: int) -> Iterator[Callable[[int], object]]:
+def _reporter(shown: bool, total: int) -> Iterator[Callable[[int], object]]:
     if not shown:
         yield lambda done: None
         return
-    with needs_extra("sklearn"):
-        from tqdm.auto import tqdm
-
-    class Bar(tqdm):  # type: ignore[misc]
-        monitor_interval = 0  # Its monitor is a thread that outlives the bar.
-
-    with Bar(total=total, unit="subsample") as bar:
+    with progress_bar(total, "subsample", show=True) as bar:
         yield lambda done: bar.update(done - bar.n)
