@@ -19,25 +19,36 @@ class RegionPolynomial {
   explicit RegionPolynomial(const Region& region) : total_(int(region.n1 + region.n2)) {
     const int n1 = int(region.n1), n2 = int(region.n2), last_b = int(region.last_b(n1));
     first_ = int(region.first_a(0)), last_ = n1 + last_b;
-    double row_1[kSize], row_2[kSize], per_way[kSize];
-    fill_binomials(n1, row_1);
-    fill_binomials(n2, row_2);
-    fill_binomials(total_, weights_);
-    const double scale = kFactorials.inverse[total_] / 128;
-    for (int s = first_; s <= last_; ++s)  // 1 / (s C(N, s))
-      per_way[s] = kFactorials.of[s - 1] * kFactorials.of[total_ - s] * scale;
-
-    unsigned char is_corner[kSize] = {};
-    Region::Descent edge(region, last_b);
-    for (int b = last_b; b >= 0; --b, edge.next()) is_corner[edge.first_a() + b] = 1;
+    double padded_ways[kDoubles + kSize], padded_flow[kDoubles + kSize + 1];
+    double *const ways_1 = padded_ways + kDoubles, *const flow = padded_flow + kDoubles;
+    store(padded_ways, Doubles{});
+    for (int a = 0; a <= n1; ++a) ways_1[a] = small_binomial_coefficient(n1, a);
 
     // Reveal the examples called class 1 one at a time. At each s the staircase has one point at
     // which the count can enter the region (a corner), or else one at which it has just left it.
-    double inside = 0;
-    for (int s = first_, b = 0; s <= last_; b += is_corner[s++]) {
-      inside += row_1[s - b] * row_2[b] * per_way[s] * (is_corner[s] * s - b);
-      weights_[s] *= inside;
+    // Each stretch is written downward in whole vectors, and the next one overwrites the excess.
+    Region::Descent edge(region, last_b);
+    for (int b = last_b + 1, top = last_; b > 0; --b, edge.next()) {
+      const int a = int(edge.first_a()), corner = a + b - 1;
+      const double leaving = -b * small_binomial_coefficient(n2, b);
+      for (int s = top + 1 - kDoubles; s + kDoubles > corner + 1; s -= kDoubles)
+        store(flow + s, load<Doubles>(ways_1 + s - b) * leaving);
+      flow[corner] = a * ways_1[a] * small_binomial_coefficient(n2, b - 1);
+      top = corner - 1;
     }
+
+    const double scale = kFactorials.inverse[total_] / 128;
+    for (int s = first_; s <= last_; ++s)  // Over s C(N, s).
+      flow[s] *= kFactorials.of[s - 1] * kFactorials.of[total_ - s] * scale;
+    flow[last_ + 1] = 0;
+    double inside = 0;
+    for (int s = first_; s <= last_; s += 2) {  // In pairs, to halve the chain of additions.
+      const double pair = flow[s] + flow[s + 1];
+      flow[s] += inside;
+      flow[s + 1] = inside += pair;
+    }
+    for (int s = first_; s <= last_; ++s)
+      weights_[s] = flow[s] * small_binomial_coefficient(total_, s);
     std::fill(weights_ + first_ / kBlock * kBlock, weights_ + first_, 0.0);
     std::fill(weights_ + last_ + 1, weights_ + (last_ / kBlock + 1) * kBlock, 0.0);
   }
@@ -52,9 +63,10 @@ class RegionPolynomial {
     const int last = std::min(last_, int(total_ * u[kVectors - 1][kDoubles - 1] + reach));
 
     // Horner's rule in the odds within a block, and in homogeneous form from block to block.
-    Doubles odds[kVectors], up[kVectors], down[kVectors], power[kVectors], sum[kVectors];
+    Doubles odds[kVectors], squared[kVectors], up[kVectors], down[kVectors];
+    Doubles power[kVectors], sum[kVectors];
     IMBSTATS_EACH_VECTOR {
-      odds[v] = u[v] / complement[v];
+      odds[v] = u[v] / complement[v], squared[v] = odds[v] * odds[v];
       up[v] = u[v], down[v] = complement[v], power[v] = broadcast<Doubles>(1.0), sum[v] = Doubles{};
     }
     for (int bit = 1; bit < kBlock; bit *= 2) {
@@ -68,12 +80,18 @@ class RegionPolynomial {
     for (int s = total_ / kBlock * kBlock; s >= 0; s -= kBlock) {
       IMBSTATS_EACH_VECTOR sum[v] = flushed(sum[v] * up[v]);
       if (s <= last && s + kBlock > first) {
-        Doubles block[kVectors];
-        IMBSTATS_EACH_VECTOR block[v] = broadcast<Doubles>(weights_[s + kBlock - 1]);
-#pragma GCC unroll 16
-        for (int i = kBlock - 2; i >= 0; --i)
-          IMBSTATS_EACH_VECTOR block[v] = block[v] * odds[v] + weights_[s + i];
-        IMBSTATS_EACH_VECTOR sum[v] += block[v] * power[v];
+        // Even and odd terms apart, so that twice as many multiply-adds are in flight.
+        Doubles even[kVectors], odd[kVectors];
+        IMBSTATS_EACH_VECTOR {
+          even[v] = broadcast<Doubles>(weights_[s + kBlock - 2]);
+          odd[v] = broadcast<Doubles>(weights_[s + kBlock - 1]);
+        }
+#pragma GCC unroll 8
+        for (int i = kBlock - 4; i >= 0; i -= 2) {
+          IMBSTATS_EACH_VECTOR even[v] = even[v] * squared[v] + weights_[s + i];
+          IMBSTATS_EACH_VECTOR odd[v] = odd[v] * squared[v] + weights_[s + i + 1];
+        }
+        IMBSTATS_EACH_VECTOR sum[v] += (odd[v] * odds[v] + even[v]) * power[v];
       }
       IMBSTATS_EACH_VECTOR power[v] = flushed(power[v] * down[v]);
     }
@@ -82,10 +100,6 @@ class RegionPolynomial {
 
  private:
   static constexpr int kBlock = 16, kSize = kMostFactorial + 1;
-
-  static void fill_binomials(int n, double* row) {
-    for (int k = 0; k <= n; ++k) row[k] = small_binomial_coefficient(n, k);
-  }
 
   // Drops what is negligible before it becomes a slow subnormal number.
   static Doubles flushed(Doubles x) { return x < 0x1p-680 ? Doubles{} : x; }
