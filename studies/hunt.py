@@ -27,6 +27,8 @@ class Tally:
     most: float = -np.inf
 
     def add(self, ours: np.ndarray, dense: np.ndarray, label: object) -> None:
+        if np.isnan(ours + dense).any():
+            raise FloatingPointError(f"a NaN would hide a miss: {label}")
         tested = (ours < 0) & (dense > -600)  # p = 1 cannot be a miss, and floats end at e^-745.
         excess = (ours - dense)[tested] / np.maximum(1, -dense[tested])
         self.tables += excess.size
@@ -53,7 +55,7 @@ def null_grid(examples: int, chance: float) -> tuple[np.ndarray, np.ndarray]:
 def log_maxima(curves: np.ndarray) -> np.ndarray:
     """Of each column, with every peak that can win refined on a local polynomial."""
     best = curves.max(0)
-    node, column = np.nonzero(curves[REACH:-REACH] > 0.999 * best)
+    node, column = np.nonzero(curves[REACH:-REACH] > np.maximum(0.999 * best, 1e-280))
     middle = node + REACH
     is_peak = (curves[middle, column] >= curves[middle - 1, column]) & (
         curves[middle, column] >= curves[middle + 1, column]
