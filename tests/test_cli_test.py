@@ -247,3 +247,20 @@ def test_output_to_an_ascii_terminal_or_a_closed_pipe(tmp_path):
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.close()
         assert process.stderr.read() == b""
+
+
+@pytest.mark.parametrize(("separator", "index"), [("\t", "s{}"), (",", '"{}"')])
+def test_an_index_without_a_header_cell(run, separator, index):
+    header, *rows = PREDICTIONS.splitlines()
+    lines = [header, *(f"{index.format(i)},{row}" for i, row in enumerate(rows))]
+    text = "\n".join(lines).replace(",", separator)
+    assert run("--truth", "truth", text=text) == run("--truth", "truth", text=PREDICTIONS)
+
+
+def test_decimal_commas_are_no_index(run):
+    text = "id,truth,svm,score\n1,0,1,0,7\n2,1,1,0,9\n"
+    assert "fields" in run("--truth", "truth", text=text, fails=True)
+
+
+def test_the_margin_of_a_pivot_table_is_no_test(run):
+    assert "total" in run(text=COUNTS + "All,45,70,17,30\n", fails=True)

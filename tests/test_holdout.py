@@ -12,6 +12,8 @@ from sklearn.datasets import make_classification
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.model_selection import GridSearchCV, KFold
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
@@ -191,8 +193,25 @@ def test_group_size_cannot_make_a_coin_look_informative():
         ({"chance": [0.5, 0.6]}, "chance must be one number"),
         ({"estimator": LinearRegression()}, "must be turned into labels"),
         ({"estimator": FrozenEstimator(LogisticRegression().fit(X, Y))}, "may have seen"),
+        ({"estimator": make_pipeline(FrozenEstimator(SVC().fit(X, Y)))}, "may have seen"),
+        (
+            {"estimator": GridSearchCV(make_pipeline(SVC()), {"svc": [FrozenEstimator(SVC())]})},
+            "seen",
+        ),
     ],
 )
 def test_bad_input_names_its_cause(changes, cause):
     with pytest.raises(ValueError, match=cause):
         repeated_holdout_test(**{"estimator": NearestMean(), "X": X, "y": Y, **changes})
+
+
+def test_the_seed_reaches_an_inner_splitter():
+    folds = KFold(3, shuffle=True)
+    search = GridSearchCV(KNeighborsClassifier(), {"n_neighbors": [1, 3, 5, 9]}, cv=folds)
+    noise = np.random.default_rng(0).normal(size=(100, 3))
+    first, second = (
+        repeated_holdout_test(search, noise, np.arange(100) < 40, n_splits=6, random_state=0)
+        for _ in range(2)
+    )
+    assert first.splits.tp.tolist() == second.splits.tp.tolist()
+    assert folds.random_state is None

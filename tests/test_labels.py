@@ -203,3 +203,28 @@ def test_tests_keep_their_labels(correction):
     y_pred = pytest.importorskip("xarray").DataArray(frame, dims=["example", "model"])
     result = balanced_accuracy_test(TRUTH, y_pred, **options)
     assert result.zscore.sel(model=["svm", "oracle"]).values.tolist() == expected
+
+
+def test_a_labelled_confusion_matrix_is_read_by_its_labels():
+    matrix = pd.crosstab(TRUTH, PREDICTED)
+    for same in (matrix, matrix[[1, 0]], matrix.add_prefix("called ")):
+        assert counts(balanced_accuracy_test(same)) == [25, 35, 10, 15]
+    with pytest.raises(ValueError, match=r"true classes \[0, 1\] but the predicted"):
+        balanced_accuracy_test(pd.crosstab(TRUTH, PREDICTED + 1))
+
+
+def test_examples_lie_along_the_dimension_of_the_truth():
+    xr = pytest.importorskip("xarray")
+    y_pred = xr.DataArray(np.tile(PREDICTED, (50, 1)), dims=["time", "trial"])
+    with pytest.raises(ValueError, match="pass axis=1"):
+        balanced_accuracy_test(xr.DataArray(TRUTH, dims="trial"), y_pred)
+
+
+def test_lazy_predictions_keep_their_mask_and_are_measured_first():
+    da = pytest.importorskip("dask.array")
+    y_pred = np.ma.array(np.column_stack([PREDICTED, TRUTH]), mask=np.tile([0, 1], (50, 1)))
+    assert balanced_accuracy_test(TRUTH, da.from_array(y_pred)).tp.tolist() == [25, None]
+    with pytest.raises(ValueError, match="over the limit"):
+        balanced_accuracy_test(TRUTH, da.zeros((50, 10**12), dtype=bool, chunks=-1))
+    with pytest.raises(ValueError, match="at most 1,000,000,000 examples"):
+        balanced_accuracy_test(range(10**12), range(10**12))

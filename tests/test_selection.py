@@ -277,3 +277,12 @@ def test_plot_shows_frequencies_names_and_threshold():
     assert [bar.get_width() for bar in ax.patches] == fitted.frequencies_[top].tolist()
     assert [text.get_text() for text in ax.get_yticklabels()] == [rf"$\v{j}$" for j in top]
     assert ax.lines[0].get_xdata()[0] == fitted.threshold_
+
+
+def test_missing_values_are_not_read_as_data():
+    X, y = make_data()
+    with pytest.raises(ValueError, match="X has masked values"):
+        SRLRS().fit(np.ma.masked_greater(X, 2), y)
+    for labels in (np.ma.array(y, mask=X[:, 0] > 1), ["a" if label else np.nan for label in y]):
+        with pytest.raises(ValueError, match="y has missing labels"):
+            logistic_path(X, labels)

@@ -36,6 +36,12 @@ def _same_labels(first: list[Any], second: list[Any]) -> bool:
 def pairing(y_true: Any, y_pred: Any, axis: int) -> Any:
     """The position in `y_true` of each example of `y_pred`, or None to pair them as they are."""
     own, theirs = axis_labels(y_true), axis_labels(y_pred)
+    names, dimensions = getattr(y_true, "dims", ()), getattr(y_pred, "dims", ())
+    if names and names[0] in dimensions and names[0] != dimensions[axis]:
+        raise ValueError(
+            f"the examples of y_true lie along {names[0]!r}, but axis {axis} of y_pred is "
+            f"{dimensions[axis]!r}; pass axis={dimensions.index(names[0])}"
+        )
     if not own or not theirs or own[0].equals(theirs[axis]):
         return None
     ours, wanted = own[0], theirs[axis]
@@ -48,6 +54,18 @@ def pairing(y_true: Any, y_pred: Any, axis: int) -> Any:
         "y_true and y_pred have different indexes, so it is unclear which rows go together: "
         "give them the same index, or pass .to_numpy() to pair them by position"
     )
+
+
+def columns_are_swapped(matrices: Any) -> bool:
+    """Whether labelled confusion matrices name the rows' two classes in the other order."""
+    if not (axes := axis_labels(matrices)):
+        return False
+    rows, columns = list(axes[-2]), list(axes[-1])
+    if len({*rows, *columns}) == 3:
+        raise ValueError(
+            f"a confusion matrix has the true classes {rows} but the predicted classes {columns}"
+        )
+    return rows != columns and rows == columns[::-1]
 
 
 def labeller(value: Any, without_axis: int) -> Callable[[Any], Any]:

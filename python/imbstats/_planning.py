@@ -76,7 +76,8 @@ def power(
 
 def _power(critical: Task, *arrays: np.ndarray, out: Any = None) -> np.ndarray:
     sensitivity, n_pos, specificity, n_neg, alpha, chance = arrays
-    broadcast_shape(_POWER_ARGUMENTS, arrays, out)
+    shape = broadcast_shape(_POWER_ARGUMENTS, arrays, out)
+    out = np.empty(shape) if out is None else out  # If it cannot fit, fail before any work.
     at_point = critical._replace(kind=LIKELIHOOD, arguments=(*COUNTS, "sensitivity", "specificity"))
     zero = np.zeros(())
     check(at_point, (zero, n_pos, zero, n_neg, sensitivity, specificity))

@@ -26,6 +26,9 @@ TRIALS = {
     "global of inner code": "N = X\ndef trial(rng): return [N for _ in rng]",
     "closure": "trial = (lambda n: lambda rng: n)(X)",
     "partial": "trial = functools.partial(lambda rng, n: n, n=X)",
+    "named partial": (
+        "def f(rng, n): return n\ntrial = functools.update_wrapper(functools.partial(f, n=X), f)"
+    ),
     "helper": "def helper(): return X\ndef trial(rng): return helper()",
     "cached helper": "@functools.cache\ndef helper(): return X\ndef trial(rng): return helper()",
     "vectorized helper": "f = np.vectorize(lambda a: a + X)\ndef trial(rng): return f(1)",

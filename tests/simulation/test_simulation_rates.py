@@ -195,3 +195,5 @@ def test_designs_too_large_to_plan_are_tested_one_by_one():
 
     result = imbstats.simulate(trials, 30, vectorized=True, tests="balanced-accuracy")
     assert result.rejections["balanced-accuracy"] == 30
+    with pytest.raises(ValueError, match="10\\*\\*7 examples"):
+        imbstats.simulate(trials, 30, vectorized=True)

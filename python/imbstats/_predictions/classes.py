@@ -1,5 +1,6 @@
 """Telling two classes apart in arrays of labels, and saying why when that fails."""
 
+import operator
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,7 +27,9 @@ class Truth:
         return self.is_positive.size - self.n_pos
 
 
-def as_label_array(labels: ArrayLike) -> NDArray[Any]:
+def as_label_array(labels: Any) -> NDArray[Any]:
+    if hasattr(type(labels), "__dask_graph__"):
+        labels = labels.compute()  # NumPy would drop the masks of its chunks.
     array = np.asanyarray(labels) if np.ma.isMaskedArray(labels) else np.asarray(labels)
     if array.dtype.kind in "SU" and isinstance(labels, list | tuple):
         # NumPy would turn a NaN among strings into a class called "nan".
@@ -74,6 +77,8 @@ def plain(label: Any) -> Any:
 
 def one_per_example(labels: ArrayLike, name: str) -> NDArray[Any]:
     """`labels` as a vector with nothing missing."""
+    if operator.length_hint(labels) > MAX_EXAMPLES:  # Before a conversion that may copy.
+        raise ValueError(f"{name} may hold at most {MAX_EXAMPLES:,} examples")
     array = as_label_array(labels)
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]

@@ -1,5 +1,6 @@
 """Fitting a scikit-learn estimator on one random split and counting its hits."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -41,6 +42,9 @@ class Holdout:
         }
         if unseeded:
             model.set_params(**unseeded)
+        for part in _parts(model):
+            if hasattr(part, "get_n_splits") and getattr(part, "random_state", 0) is None:
+                part.random_state = int(rng.integers(2**31))
         X_train, X_test = _safe_indexing(self.X, train), _safe_indexing(self.X, test)
         if hasattr(model, "__sklearn_tags__") and get_tags(model).input_tags.pairwise:
             X_train, X_test = (
@@ -55,13 +59,28 @@ class Holdout:
         return counted.tp.item(), counted.n_pos, counted.tn.item(), counted.n_neg
 
 
+def _is_estimator(value: Any) -> bool:
+    return hasattr(value, "get_params") and not isinstance(value, type)
+
+
+def _parts(value: Any) -> Iterator[Any]:
+    """An estimator and all that its parameters hold: steps, splitters and search grids."""
+    yield value
+    if _is_estimator(value):
+        value = value.get_params(deep=False)
+    if isinstance(value, dict | list | tuple):
+        for member in value.values() if isinstance(value, dict) else value:
+            yield from _parts(member)
+
+
 def prepare(
     estimator: Any, X: Any, y: ArrayLike, groups: ArrayLike | None, test_size: float, pos_label: Any
 ) -> Holdout:
-    if clone(estimator) is estimator:
+    if any(_is_estimator(part) and clone(part) is part for part in _parts(estimator)):
         raise ValueError(
             "a frozen estimator cannot be refitted, and may have seen the test samples: pass its "
-            "predictions for held-out data to balanced_accuracy_test"
+            "predictions for held-out data to balanced_accuracy_test, or, if it is a transformer "
+            "fitted on other data, apply it to X first"
         )
     truth = read_truth(y, pos_label, name="y")
     X, y = indexable(X, y)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .._axes import labeller, pairing
+from .._axes import columns_are_swapped, labeller, pairing
 from .._dispatch import as_numbers
 from .._exact import exact_test
 from .._options import Alternative, Ordering
@@ -95,22 +95,25 @@ def balanced_accuracy_test(
             raise ValueError("axis is for y_pred: confusion matrices lie on the last two axes")
         return corrected(exact_test(*_confusion_counts(y_true, pos_label), **options), correction)
 
-    truth, labels = read_truth(y_true, pos_label), as_label_array(y_pred)
+    truth = read_truth(y_true, pos_label)
+    # A lazy array is measured before it is computed.
+    labels: Any = y_pred if hasattr(type(y_pred), "chunks") else as_label_array(y_pred)
     axis = examples_axis(labels, truth.is_positive.size, axis)
     if (order := pairing(y_true, y_pred, axis)) is not None:
         truth = dataclasses.replace(truth, is_positive=truth.is_positive[order])
+    if correction == "permutation":
+        check_permutation(n_resamples, chance, labels.size)
     counted = count_predictions(truth, labels, axis)
     labelled = labeller(y_pred, axis)
     tp, tn = labelled(counted.tp), labelled(counted.tn)
     result = exact_test(tp, counted.n_pos, tn, counted.n_neg, **options)
     if correction != "permutation":
         return corrected(result, correction)
-    check_permutation(n_resamples, chance, counted.tp.size * truth.is_positive.size)
     return permutation_corrected(result, counted, n_resamples, np.random.default_rng(rng), workers)
 
 
 def _confusion_counts(matrices: ArrayLike, pos_label: Any) -> tuple[NDArray[Any], ...]:
-    cells = np.asanyarray(matrices) if np.ma.isMaskedArray(matrices) else np.asarray(matrices)
+    cells = as_label_array(matrices)
     if cells.shape[-2:] != (2, 2):
         if cells.ndim >= 2 and cells.shape[-1] == cells.shape[-2]:
             cause = "one class only" if cells.shape[-1] == 1 else "more than two classes"
@@ -132,6 +135,8 @@ def _confusion_counts(matrices: ArrayLike, pos_label: Any) -> tuple[NDArray[Any]
         )
     # The sum of a row may not fit a narrow type.
     cells = cells.astype(np.float64 if cells.dtype.kind == "f" else np.int64)
+    if columns_are_swapped(matrices):
+        cells = cells[..., ::-1]
     if pos_label == 0:
         cells = cells[..., ::-1, ::-1]
     tn, fp, fn, tp = (cells[..., row, column] for row in (0, 1) for column in (0, 1))

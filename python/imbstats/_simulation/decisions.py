@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from .. import _core
 from .._batch import TEST, Task, check, evaluate
 from .._exact import pvalue
-from .._options import PlannedOrdering
+from .._options import ORDERINGS, PlannedOrdering
 from .._planning import critical_task
 from .._posterior_test import posterior_pvalue
 from .outcomes import Counts
@@ -33,7 +33,9 @@ class Decisions:
         """Rejections [test, alpha] among rows of (tp, n_pos, tn, n_neg)."""
         tp, n_pos, tn, n_neg = outcomes.T
         try:
-            check(Task("simulate", TEST), (tp, n_pos, tn, n_neg))
+            # The ordering with the lowest size limit. The posterior test has the default's.
+            ordering = max(ORDERINGS.index(t) if t in ORDERINGS else 0 for t in self._tests)
+            check(Task("simulate", TEST, ordering=ordering), (tp, n_pos, tn, n_neg))
             edges = self._edges_for(n_pos, n_neg)
             if edges is not None:
                 return np.array([(tp >= edge[:, tn]) @ frequencies for edge in edges])

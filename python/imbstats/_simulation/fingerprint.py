@@ -118,8 +118,9 @@ class _Walk:
             return self._module(value, {name for name in vars(value) if name[:2] != "__"}, ())
         if value is _GLOBAL_RANDOM_STATE:
             return ()
-        if callable(value) and self._is_library(kind.__module__) and hasattr(value, "__wrapped__"):
-            return (value.__wrapped__,)  # static methods, caches and compilers
+        from_library = callable(value) and self._is_library(kind.__module__)
+        if from_library and hasattr(value, "__wrapped__") and not hasattr(value, "keywords"):
+            return (value.__wrapped__,)  # static methods, caches and compilers, but no partial
         if kind is classmethod:
             return (value.__func__,)
         reducer = copyreg.dispatch_table.get(kind, operator.methodcaller("__reduce_ex__", 4))

@@ -49,7 +49,7 @@ def read_counts(path: str) -> tuple[list[str], list[NDArray[np.float64]]]:
     counts = [count for names in _CLASSES for count in _class_counts(cells, *names)]
     names = _row_names(table.drop(columns=list(found.values())))
     is_sum = len(names) > 1 and all(2 * count[-1] == count.sum() for count in counts)
-    if is_sum and re.search(r"^$|\b(totals?|sum)\b", names[-1], re.IGNORECASE):
+    if is_sum and re.search(r"^$|\b(totals?|sum|all|overall)\b", names[-1], re.IGNORECASE):
         raise ValueError(
             f"row {table.index[-1]} is the total of the rows above it, not a test: remove it"
         )

@@ -31,7 +31,7 @@ def read_predictions(
     table = read_table(path)
     truth = find_column(table, truth)
     y_true = as_labels(table[[truth]])
-    classes = _two_classes(table[[truth]], y_true)
+    classes = two_classes(table[[truth]], y_true)
     positive = _positive_class(classes, positive)
 
     if columns:
@@ -59,7 +59,7 @@ def read_predictions(
     return Predictions(names, positive, y_true[:, 0] == positive, y_pred[:, tested], skipped)
 
 
-def _two_classes(column: DataFrame, labels: NDArray[Any]) -> list[str]:
+def two_classes(column: DataFrame, labels: NDArray[Any]) -> list[str]:
     name = column.columns[0]
     if (labels == "").any():
         refuse_cell(column, labels == "", "")

@@ -27,6 +27,7 @@ TITLE_HINT = "the header must be the first row: is there a title or a second hea
 # 1.200 and 1,200 are twelve hundred in some countries and six fifths in others.
 GROUPED_DIGITS = re.compile(r"[+-]?[1-9]\d{0,2}([.,]\d{3})+")
 _FILLED_LINE = re.compile(r"^.*[^\s,;|\"].*", re.MULTILINE)
+_QUOTED = re.compile(r'"[^"]*"')
 
 
 def read_table(path: str, *, index_name: str | None = None) -> DataFrame:
@@ -44,7 +45,7 @@ def read_table(path: str, *, index_name: str | None = None) -> DataFrame:
     if header is None:
         raise ValueError(f"{path} is empty")
     skipped = text.count("\n", 0, header.start())
-    top, below = (re.sub(r'"[^"]*"', "", line[0]) for line in (header, next(lines, header)))
+    top, below = (_QUOTED.sub("", line[0]) for line in (header, next(lines, header)))
     # Names may hold any of the marks, and numbers commas, but only the separator fills both rows.
     separator = max(
         "\t;,|", key=lambda mark: (min(top.count(mark), below.count(mark)), mark in top)
@@ -54,6 +55,8 @@ def read_table(path: str, *, index_name: str | None = None) -> DataFrame:
             f"row {skipped + 1} ({header[0][:40]!r}) has no comma, semicolon, tab or bar between "
             f"column names; {TITLE_HINT}"
         )
+    if _lacks_index_cell(text, separator):
+        text = text[: header.start()] + separator + text[header.start() :]
     try:
         cells = pd.read_csv(
             io.StringIO(text),
@@ -82,6 +85,18 @@ def read_table(path: str, *, index_name: str | None = None) -> DataFrame:
         columns = {index_name: 0, **columns}
     data = cells[rows][:, list(columns.values())]
     return pd.DataFrame(data, index=rows + skipped + 1, columns=list(columns), dtype=object)
+
+
+def _lacks_index_cell(text: str, separator: str) -> bool:
+    """Whether each row has one field more than the header, as R's write.table saves an index."""
+    lines = (line[0].strip(" ") for line in _FILLED_LINE.finditer(text))
+    names = _QUOTED.sub("", next(lines)).count(separator)
+    return all(
+        _QUOTED.sub("", line).count(separator) == names + 1
+        and not line.endswith(separator)
+        and (separator != "," or line.startswith('"'))  # Or else it may be a decimal comma.
+        for line in lines
+    )
 
 
 def _read_text(path: str) -> str:

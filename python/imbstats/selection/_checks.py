@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .._predictions.classes import as_label_array, is_missing
+
 MAX_SIDE = 10_000_000
 MAX_PENALTIES = 10_000
 MAX_RESULT_BYTES = 2 * 10**9
@@ -42,8 +44,11 @@ def read_data(
 ) -> tuple[NDArray[np.float64], NDArray[Any]]:
     """X and y as arrays, through one of scikit-learn's validators, if they are within limits."""
     _check_size(X, results, bytes_per_column)  # Before the conversion, which may copy.
-    if hasattr(y, "isna") and np.any(y.isna()):  # scikit-learn trips over pandas.NA.
-        raise ValueError("y has missing labels (NaN or NA)")
+    # scikit-learn trips over pandas.NA, and reads what a mask hides.
+    if y is not None and is_missing(np.atleast_1d(as_label_array(y))).any():
+        raise ValueError("y has missing labels (NaN, NA, empty or masked)")
+    if np.ma.is_masked(X):
+        raise ValueError("X has masked values: impute them, or drop their rows or columns")
     # The message of check_finite names the column, which scikit-learn's does not.
     features, labels = validate(X, y, dtype=np.float64, order="C", ensure_all_finite=False)
     _check_size(features, results, bytes_per_column)

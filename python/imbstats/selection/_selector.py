@@ -171,8 +171,8 @@ class SRLRS(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         allowance = _checks.number("max_false_selections", self.max_false_selections, 0.01, 1e7)
         copies, allowed = plan_decoys(allowance)
         tol, max_iter = _checks.check_convergence(self.tol, self.max_iter)
-        if self.n_jobs is not None:
-            _checks.whole_number("n_jobs", self.n_jobs, -1024, 1024)
+        if self.n_jobs is not None and not _checks.whole_number("n_jobs", self.n_jobs, -1024, 1024):
+            raise ValueError("n_jobs, the number of workers, must not be 0")
         return {
             "l1_ratios": [_checks.check_l1_ratio(ratio) for ratio in ratios],
             "fractions": _checks.penalty_fractions(self.n_penalties, self.min_penalty_ratio),

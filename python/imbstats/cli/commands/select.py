@@ -10,6 +10,7 @@ import numpy as np
 
 from ..._extras import needs_extra
 from .. import _tables
+from .._prediction_files import two_classes
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -72,8 +73,7 @@ def _read(path: str, target: str, excluded: list[str]) -> tuple[DataFrame, np.nd
     table = _tables.read_table(path)
     target, *excluded = (_tables.find_column(table, name) for name in (target, *excluded))
     labels = _tables.as_labels(table[[target]])
-    if (labels == "").any():
-        _tables.refuse_cell(table[[target]], labels == "", "")
+    two_classes(table[[target]], labels)
     variables = table.drop(columns=[target, *excluded])
     if variables.empty:
         raise ValueError(f"{path} has no column to select from besides {target!r}")
