@@ -62,3 +62,9 @@ def test_a_missing_cell_is_named(select, table, column):
     status, out, err = select(table)
     assert (status, out) == (1, "")
     assert f"row 5, column {column!r}: the value is missing" in err
+
+
+def test_classes_that_differ_only_in_case_are_refused(select, table):
+    status, _, err = select(table.assign(group=np.resize(["Case", "case"], len(table))))
+    assert status == 1
+    assert "only in case" in err

@@ -48,7 +48,8 @@ def is_missing(labels: NDArray[Any]) -> NDArray[np.bool_]:
     """Where a label is masked, NaN, NaT, None, pandas.NA or empty."""
     data = np.ma.getdata(labels)
     if data.dtype.kind in "OT":
-        missing = np.frompyfunc(_is_missing, 1, 1)(data.astype(object, copy=False)).astype(bool)
+        with np.errstate(invalid="ignore"):  # Python may raise that flag as it compares NaN.
+            missing = np.frompyfunc(_is_missing, 1, 1)(data.astype(object, copy=False)).astype(bool)
     else:
         missing = data == data.dtype.type() if data.dtype.kind in "SU" else data != data
     return np.asarray(missing | np.ma.getmask(labels))

@@ -97,7 +97,8 @@ def balanced_accuracy_test(
 
     truth = read_truth(y_true, pos_label)
     # A lazy array is measured before it is computed.
-    labels: Any = y_pred if hasattr(type(y_pred), "chunks") else as_label_array(y_pred)
+    is_lazy = hasattr(type(y_pred), "chunks") and hasattr(y_pred, "ndim")
+    labels: Any = y_pred if is_lazy else as_label_array(y_pred)
     axis = examples_axis(labels, truth.is_positive.size, axis)
     if (order := pairing(y_true, y_pred, axis)) is not None:
         truth = dataclasses.replace(truth, is_positive=truth.is_positive[order])

@@ -135,7 +135,8 @@ class _Walk:
         members = {
             name: member
             for name, member in vars(kind).items()
-            if callable(member) or not name.startswith(("__", "_abc_"))
+            if (callable(member) or not name.startswith(("__", "_abc_")))
+            and not name.startswith("__annotate")  # it holds the whole class body, line numbers too
         }
         return kind.__qualname__, kind.__bases__, members
 
