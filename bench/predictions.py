@@ -29,11 +29,13 @@ def time_permutations(y_true, y_pred, rng):
     shuffled = rng.permuted(np.tile(y_true, (SHUFFLES, 1)), axis=1).astype(np.float32)
     floats, product = y_pred.astype(np.float32), np.empty((SHUFFLES, VOXELS), np.float32)
     options = {"correction": "permutation", "n_resamples": SHUFFLES, "rng": rng, "workers": 1}
-    ours, peer = best_times(
+    ours, boschloo, peer = best_times(
         lambda: balanced_accuracy_test(y_true, y_pred, **options),
+        lambda: balanced_accuracy_test(y_true, y_pred, ordering="boschloo", **options),
         lambda: np.matmul(shuffled, floats, out=product),
     )
     report(f"{SHUFFLES:,} permutations of that map", ours, "float32 product", peer, "2×")
+    report("the same under Boschloo's ordering", boschloo, "float32 product", peer)
 
 
 def time_holdout():

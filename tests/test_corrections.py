@@ -74,12 +74,37 @@ def test_shuffles_are_uniform(n_pos):
 @pytest.mark.parametrize(("n_pos", "n_neg"), [(20, 44), (100, 29), (2090, 10)])
 def test_bit_counts_match_a_matrix_product(n_pos, n_neg):
     rng = np.random.default_rng(2)
-    seeds = rng.integers(2**64, size=13, dtype=np.uint64)
+    seeds = rng.integers(2**64, size=37, dtype=np.uint64)
     predicted = rng.random((n_pos + n_neg, 30)) < np.linspace(0, 1, 30)
     tp, bounds = shuffled_labels(seeds, n_pos, n_neg) @ predicted, np.array([0, 1, 12, 30])
     least, most = kernel.extreme_tp(kernel.pack(predicted).T, bounds, seeds, n_pos, n_neg, 2)
     np.testing.assert_array_equal(least, np.minimum.reduceat(tp, bounds[:-1], axis=1))
     np.testing.assert_array_equal(most, np.maximum.reduceat(tp, bounds[:-1], axis=1))
+
+
+@pytest.mark.parametrize("alternative", ALTERNATIVES)
+@pytest.mark.parametrize("ordering", ["boschloo", "z-pooled"])
+@pytest.mark.parametrize(("n_pos", "n_neg"), [(30, 30), (9, 120), (500, 70)])
+def test_each_shuffle_counts_its_least_pvalue(n_pos, n_neg, ordering, alternative):
+    rng = np.random.default_rng(3)
+    predicted = rng.random((n_pos + n_neg, 40)) < np.linspace(0, 1, 40)
+    options = {"alternative": alternative, "ordering": ordering}
+    result = balanced_accuracy_test(
+        np.arange(n_pos + n_neg) < n_pos,
+        predicted,
+        correction="permutation",
+        n_resamples=200,
+        rng=0,
+        **options,
+    )
+    seeds = np.random.default_rng(0).integers(2**64, size=200, dtype=np.uint64)
+    tp = shuffled_labels(seeds, n_pos, n_neg) @ predicted
+    tn = n_neg - (predicted.sum(0) - tp)
+    least = imbstats.log_pvalue(tp, n_pos, tn, n_neg, **options).min(1)
+    tied = result.log_pvalue + 1e-7 * np.maximum(-result.log_pvalue, 1)
+    at_least_as_small = np.sum(least[:, None] <= tied, axis=0)
+    expected = np.maximum((1 + at_least_as_small) / 201, result.pvalue)
+    np.testing.assert_allclose(result.adjusted_pvalue, expected, rtol=1e-12)
 
 
 def test_permutation_depends_on_neither_threads_nor_instruction_set():

@@ -10,7 +10,7 @@ from . import _core
 from ._dispatch import Elementwise, as_numbers, overrides_ufuncs, restore_mask
 
 # The kernel's kinds of task, described in cpp/src/batch/task.hpp.
-TEST, POSTERIOR, INTERVAL, LIKELIHOOD, CRITICAL, STATISTIC = range(6)
+TEST, POSTERIOR, INTERVAL, LIKELIHOOD, CRITICAL, STATISTIC, EXTREMITY = range(7)
 COUNTS = ("tp", "n_pos", "tn", "n_neg")
 
 _BLOCK_ROWS = 1 << 16

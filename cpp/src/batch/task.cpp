@@ -46,6 +46,11 @@ Values solve(const Task& task, const Row& row) {
       return {likelihood(table, task.ranking, row[4], row[5])};
     case Kind::critical:
       return solve_critical(table, row[4], row[5], task.ranking);
+    case Kind::extremity: {
+      const Outcome outcome = outcome_of(table);
+      const bool less = task.alternative == Alternative::less;
+      return {extremity(less ? outcome.mirrored() : outcome, task.ranking)};
+    }
     default:
       return {balanced_accuracy(outcome_of(table))};
   }
@@ -65,6 +70,8 @@ double cost(const Task& task, const Row& row) {
       return 8 * test;
     case Kind::statistic:
       return 5;
+    case Kind::extremity:
+      return task.ranking == Ranking::boschloo ? 50 + 5 * std::sqrt(examples) : 5;
     default:
       return task.ranking == Ranking::balanced_accuracy ? 50 + 5 * std::sqrt(examples) : test;
   }

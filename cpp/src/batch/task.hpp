@@ -16,6 +16,7 @@ enum class Kind {
   likelihood,  // sensitivity, specificity -> L
   critical,    // alpha, chance -> tp and tn of the critical outcome, its balanced accuracy, size
   statistic,   // -> balanced accuracy
+  extremity,   // -> the number that the ranking sorts by, for a one-sided alternative
 };
 
 struct Task {

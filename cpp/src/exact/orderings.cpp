@@ -157,4 +157,10 @@ Region region_of(const Outcome& observed, Ranking ranking, Ties ties) {
   }
 }
 
+double extremity(const Outcome& outcome, Ranking ranking) {
+  if (ranking == Ranking::boschloo) return -fisher_tail(outcome).log;
+  if (ranking != Ranking::z_pooled || outcome.score() == 0) return double(outcome.score());
+  return double(outcome.score()) / std::sqrt(double(PooledZWalker::spread(outcome)));
+}
+
 }  // namespace imbstats

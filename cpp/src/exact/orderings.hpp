@@ -14,4 +14,7 @@ enum class Ties { included, excluded };
 // The outcomes that are at least as extreme as `observed`. Ties are decided exactly.
 Region region_of(const Outcome& observed, Ranking ranking, Ties ties = Ties::included);
 
+// The rounded statistic of a public ordering: the larger, the smaller the outcome's region.
+double extremity(const Outcome& outcome, Ranking ranking);
+
 }  // namespace imbstats

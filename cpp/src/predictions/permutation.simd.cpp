@@ -8,6 +8,10 @@
 #include "runtime/parallel.hpp"
 #include "simd/vector.hpp"
 
+#if IMBSTATS_VECTOR_BYTES > 16
+#include <immintrin.h>
+#endif
+
 IMBSTATS_SIMD_BEGIN
 
 namespace {
@@ -15,7 +19,7 @@ namespace {
 // Counts fit the low half of a word, and every instruction set can compare halves.
 typedef std::int32_t Halves __attribute__((vector_size(kVectorBytes)));
 
-constexpr int kLanes = kDoubles;
+constexpr int kVectors = 2, kLanes = kVectors * kDoubles;
 constexpr std::int64_t kStepsPerPoll = 1 << 18;
 
 // Uniform below `bound`, by SplitMix64 (Steele, Lea and Flood, 2014). The bias is under 2^-34.
@@ -39,24 +43,53 @@ void draw_subset(std::int64_t examples, std::int64_t count, std::uint64_t seed,
   }
 }
 
-// The bits that one test shares with each lane's labels.
-inline Words shared_bits(const std::uint64_t* test, const std::uint64_t* labels,
-                         std::ptrdiff_t words) {
-  Words total{};
+#if IMBSTATS_VECTOR_BYTES == 64
+#define IMBSTATS_BYTEWISE(operation, x, y) Words(_mm512_##operation(__m512i(x), __m512i(y)))
+#elif IMBSTATS_VECTOR_BYTES == 32
+#define IMBSTATS_BYTEWISE(operation, x, y) Words(_mm256_##operation(__m256i(x), __m256i(y)))
+#endif
+
+constexpr std::uint64_t kLowNibbles = 0x0f0f0f0f0f0f0f0f;
+
+inline Words bits_in_each_byte(Words x) {
+#ifdef IMBSTATS_BYTEWISE
+  // Looks up each nibble in a table of 16 bytes.
+  Words table;
+  for (int lane = 0; lane < kDoubles; ++lane)
+    table[lane] = 0x0302020102010100 + lane % 2 * 0x0101010101010101;
+  return IMBSTATS_BYTEWISE(shuffle_epi8, table, x & kLowNibbles) +
+         IMBSTATS_BYTEWISE(shuffle_epi8, table, (x >> 4) & kLowNibbles);
+#else
+  x -= (x >> 1) & 0x5555555555555555;
+  x = (x & 0x3333333333333333) + ((x >> 2) & 0x3333333333333333);
+  return (x + (x >> 4)) & kLowNibbles;
+#endif
+}
+
+inline Words sum_of_bytes(Words bytes) {
+#ifdef IMBSTATS_BYTEWISE
+  return IMBSTATS_BYTEWISE(sad_epu8, bytes, Words{});
+#else
+  Words sums = (bytes & 0x00ff00ff00ff00ff) + ((bytes >> 8) & 0x00ff00ff00ff00ff);
+  sums += sums >> 16;
+  return (sums + (sums >> 32)) & 0xffff;
+#endif
+}
+
+// Adds the bits that one test shares with each lane's labels.
+inline void add_shared_bits(const std::uint64_t* test, const std::uint64_t* labels,
+                            std::ptrdiff_t words, Words* total) {
   // A byte gains at most 8 a word, so it holds the sum of 31.
   for (std::ptrdiff_t begin = 0; begin < words; begin += 31) {
-    Words bytes{};
+    Words bytes[kVectors] = {};
     for (std::ptrdiff_t word = begin; word < std::min(begin + 31, words); ++word) {
-      Words x = load<Words>(labels + word * kLanes) & test[word];
-      x -= (x >> 1) & 0x5555555555555555;
-      x = (x & 0x3333333333333333) + ((x >> 2) & 0x3333333333333333);
-      bytes += (x + (x >> 4)) & 0x0f0f0f0f0f0f0f0f;
+      const std::uint64_t* lanes = labels + word * kLanes;
+      IMBSTATS_EACH_VECTOR {
+        bytes[v] += bits_in_each_byte(load<Words>(lanes + v * kDoubles) & test[word]);
+      }
     }
-    Words sums = (bytes & 0x00ff00ff00ff00ff) + ((bytes >> 8) & 0x00ff00ff00ff00ff);
-    sums += sums >> 16;
-    total += (sums + (sums >> 32)) & 0xffff;
+    IMBSTATS_EACH_VECTOR total[v] += sum_of_bytes(bytes[v]);
   }
-  return total;
 }
 
 // The shuffles from `first` on, one a lane.
@@ -73,18 +106,24 @@ void scan(const PredictionRuns& predictions, const Shuffles& shuffles, std::size
 
   std::int64_t steps = 0;
   for (std::size_t run = 0; run < predictions.runs; ++run) {
-    Halves low = Halves(Words{} + std::uint64_t(shuffles.n_pos)), high{};
+    Halves low[kVectors], high[kVectors] = {};
+    IMBSTATS_EACH_VECTOR low[v] = Halves(Words{} + std::uint64_t(shuffles.n_pos));
     for (auto test = predictions.bounds[run]; test < predictions.bounds[run + 1]; ++test) {
-      const auto tp = Halves(shared_bits(predictions.words + test * words, labels.data(), words));
-      low = smaller(low, tp);
-      high = larger(high, tp);
+      Words tp[kVectors] = {};
+      add_shared_bits(predictions.words + test * words, labels.data(), words, tp);
+      IMBSTATS_EACH_VECTOR {
+        low[v] = smaller(low[v], Halves(tp[v]));
+        high[v] = larger(high[v], Halves(tp[v]));
+      }
       if ((steps += words) < kStepsPerPoll) continue;
       steps = 0;
       poll();
     }
+    std::int64_t lows[kLanes], highs[kLanes];
+    IMBSTATS_EACH_VECTOR store(lows + v * kDoubles, low[v]), store(highs + v * kDoubles, high[v]);
     for (std::size_t lane = 0; lane < lanes; ++lane) {
-      least[(first + lane) * predictions.runs + run] = Words(low)[lane];
-      most[(first + lane) * predictions.runs + run] = Words(high)[lane];
+      least[(first + lane) * predictions.runs + run] = lows[lane];
+      most[(first + lane) * predictions.runs + run] = highs[lane];
     }
   }
 }

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .._batch import EXTREMITY, Task, evaluate
 from .._core import predictions as kernel
 from .._exact import log_pvalue
-from .._options import workers_code
+from .._options import ALTERNATIVES, ORDERINGS, workers_code
 from .._result import ExactTestResult
 from .corrections import family, with_adjusted
 from .counting import Counted
@@ -17,7 +18,7 @@ MAX_RESAMPLES = 10**7
 MAX_WORK = 10**15
 # Counts held at once, over shuffles and runs of tests.
 _BATCH = 2**19
-# Log p-values this close count as tied, which can only raise an adjusted p-value.
+# Statistics and log p-values this close count as tied, which can only raise an adjusted p-value.
 _TIE = 1e-7
 
 
@@ -64,17 +65,52 @@ def permutation_corrected(
         least, most = kernel.extreme_tp(
             words, bounds, seeds, counted.n_pos, counted.n_neg, workers_code(workers)
         )
-        ends = {"greater": [most], "less": [least], "two-sided": [least, most]}[result.alternative]
-        extremity = _extremity(result, counted, np.array(ends), run_called, workers)
-        maxima[start : start + step] = extremity.max(axis=(0, 2))
+        sides = [
+            _greatest_extremity(result, counted, side, ends, run_called, workers)
+            for side, ends in (("greater", most), ("less", least))
+            if result.alternative in (side, "two-sided")
+        ]
+        maxima[start : start + step] = np.max(sides, axis=0)
 
     observed = _extremity(result, counted, tp, called, workers)
     if observed.dtype.kind == "f":
-        observed = observed - _TIE * np.maximum(observed, 1)
+        observed = _least_tied(observed)
     maxima.sort()
     # The observed labelling is one of the shuffles, and ties count against it.
     adjusted = (1 + n_resamples - np.searchsorted(maxima, observed)) / (1 + n_resamples)
     return with_adjusted(result, members, adjusted, np.log(adjusted))
+
+
+def _greatest_extremity(
+    result: ExactTestResult,
+    counted: Counted,
+    side: str,
+    tp: NDArray[np.int64],
+    called: NDArray[np.int64],
+    workers: int | None,
+) -> Any:
+    """That of each row of `tp`, or at least of its tests that are extreme toward `side`."""
+    if result.ordering == "balanced-accuracy":
+        return _extremity(result, counted, tp, called, workers).max(axis=1)
+    # p follows the ordering's own statistic, which is far cheaper: only its leaders need a p-value.
+    task = Task(
+        "extremity",
+        EXTREMITY,
+        alternative=ALTERNATIVES.index(side),
+        ordering=ORDERINGS.index(result.ordering),
+        workers=workers_code(workers),
+    )
+    n_pos, n_neg = counted.n_pos, counted.n_neg
+    (statistic,) = evaluate(task, (0,), tp, n_pos, n_neg - (called - tp), n_neg)
+    leaders = statistic >= _least_tied(statistic.max(axis=1, keepdims=True))
+    extremity = np.full(tp.shape, -np.inf)
+    called = np.broadcast_to(called, tp.shape)
+    extremity[leaders] = _extremity(result, counted, tp[leaders], called[leaders], workers)
+    return extremity.max(axis=1)
+
+
+def _least_tied(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    return values - _TIE * np.maximum(np.abs(values), 1)
 
 
 def _extremity(
