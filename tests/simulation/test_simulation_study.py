@@ -1,4 +1,5 @@
 import csv
+import re
 from pathlib import Path
 
 import numpy as np
@@ -43,6 +44,18 @@ def test_the_command_writes_the_cells_of_the_paper(tmp_path):
         rate = float(printed[key]["rejection_rate"])
         margin = 4 * np.sqrt(rate * (1 - rate) / 25) + 1 / 25
         assert float(row["rejection_rate"]) == pytest.approx(rate, abs=margin), key
+
+
+def test_the_committed_study_agrees_with_the_paper_and_with_its_page():
+    ours, printed = cells(DOCS / "study.csv"), cells(DOCS / "study-printed.csv")
+    assert list(ours) == list(printed)
+    shown = []
+    for key, row in ours.items():
+        rate, paper = float(row["rejection_rate"]), float(printed[key]["rejection_rate"])
+        assert row["datasets"] == "100000"
+        assert rate == pytest.approx(paper, abs=0.004 if row["nu"] == "0" else 0.02), key
+        shown.append(f"{rate:.4f} ({paper:.4f})")
+    assert re.findall(r"[\d.]+ \([\d.]+\)", (DOCS / "study.md").read_text("utf-8")) == shown
 
 
 def test_an_interrupted_study_resumes_with_its_own_settings_only(tmp_path, monkeypatch, capsys):
