@@ -239,10 +239,11 @@ def test_progress_bar_finishes_and_leaves_no_thread(capsys):
 
 def test_an_interrupt_stops_a_fit_that_would_take_hours(run_python):
     code = """
-        import _thread, threading
+        import _thread, signal, threading
         import numpy as np
         from imbstats.selection import SRLRS
         X = np.random.default_rng(0).normal(size=(2000, 500))
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
         try:
             threading.Timer(0.3, _thread.interrupt_main).start()
             SRLRS(n_subsamples=10**6, n_jobs=2).fit(X, np.arange(2000) < 200)
