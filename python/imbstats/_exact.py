@@ -13,7 +13,7 @@ from ._result import ExactTestResult
 _ARGUMENTS = (*COUNTS, "chance")
 
 
-def _task(name: str, alternative: str, ordering: str, workers: int | None) -> Task:
+def exact_task(name: str, alternative: str, ordering: str, workers: int | None) -> Task:
     return Task(
         name,
         TEST,
@@ -83,7 +83,7 @@ def pvalue(
     >>> imbstats.pvalue([20, 25, 30], 35, 10, 15).round(4)
     array([0.0663, 0.0072, 0.0003])
     """
-    task = _task("pvalue", alternative, ordering, workers)
+    task = exact_task("pvalue", alternative, ordering, workers)
     return evaluate(task, (0,), tp, n_pos, tn, n_neg, chance, out=out)[0]
 
 
@@ -107,7 +107,7 @@ def log_pvalue(
     >>> print(f"{imbstats.log_pvalue(600, 600, 600, 600):.3f}")
     -831.777
     """
-    task = _task("log_pvalue", alternative, ordering, workers)
+    task = exact_task("log_pvalue", alternative, ordering, workers)
     return evaluate(task, (1,), tp, n_pos, tn, n_neg, chance, out=out)[0]
 
 
@@ -131,7 +131,7 @@ def exact_test(
     >>> print(f"{result.statistic:.3f} {result.pvalue:.5f} {result.confidence_interval().low:.3f}")
     0.690 0.00721 0.562
     """
-    task = _task("exact_test", alternative, ordering, workers)
+    task = exact_task("exact_test", alternative, ordering, workers)
     inputs = (tp, n_pos, tn, n_neg, chance)
     p, log_p, sensitivity, specificity = evaluate(task, range(4), *inputs)
     (statistic,) = evaluate(task._replace(kind=STATISTIC, ordering=0), (0,), *inputs)
@@ -165,7 +165,7 @@ def pvalue_table(
     >>> print(table.shape, table[25, 10].round(5))
     (36, 16) 0.00721
     """
-    task = _task("pvalue_table", alternative, ordering, workers)
+    task = exact_task("pvalue_table", alternative, ordering, workers)
     tp, tn = all_outcomes(task, n_pos, n_neg, chance)
     table: NDArray[np.float64] = evaluate(task, (0,), tp, n_pos, tn, n_neg, chance)[0]
     return table

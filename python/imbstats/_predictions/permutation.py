@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._batch import EXTREMITY, Task, evaluate
+from .._batch import EXTREMITY, evaluate
 from .._core import predictions as kernel
-from .._exact import log_pvalue
-from .._options import ALTERNATIVES, ORDERINGS, workers_code
+from .._exact import exact_task, log_pvalue
+from .._options import workers_code
 from .._result import ExactTestResult
 from .corrections import family, with_adjusted
 from .counting import Counted
@@ -89,19 +89,13 @@ def _greatest_extremity(
     called: NDArray[np.int64],
     workers: int | None,
 ) -> Any:
-    """That of each row of `tp`, or at least of its tests that are extreme toward `side`."""
+    """For each shuffle, a row of `tp`, the extremity of the test farthest toward `side`."""
     if result.ordering == "balanced-accuracy":
         return _extremity(result, counted, tp, called, workers).max(axis=1)
     # p follows the ordering's own statistic, which is far cheaper: only its leaders need a p-value.
-    task = Task(
-        "extremity",
-        EXTREMITY,
-        alternative=ALTERNATIVES.index(side),
-        ordering=ORDERINGS.index(result.ordering),
-        workers=workers_code(workers),
-    )
+    task = exact_task("extremity", side, result.ordering, workers)._replace(kind=EXTREMITY)
     n_pos, n_neg = counted.n_pos, counted.n_neg
-    (statistic,) = evaluate(task, (0,), tp, n_pos, n_neg - (called - tp), n_neg)
+    (statistic,) = evaluate(task, (0,), tp, n_pos, n_neg - (called - tp), n_neg, 0.5)
     leaders = statistic >= _least_tied(statistic.max(axis=1, keepdims=True))
     extremity = np.full(tp.shape, -np.inf)
     called = np.broadcast_to(called, tp.shape)
